@@ -113,6 +113,7 @@ impl Summary {
 pub(super) struct Details {
     pub stats: Stats,
     pub limit: Option<Limit>,
+    pub suggested_time_limit: Option<Duration>,
     pub invalid: Option<Invalid>,
 }
 
@@ -162,6 +163,12 @@ impl Answer {
     /// What ran out, if that left the board with no solution or without its best moves.
     pub fn limit(&self) -> Option<Limit> {
         self.details.limit
+    }
+
+    /// Roughly the time limit that would prove the board, if time ran out first and the search had an
+    /// estimate. It is a round number, with a margin.
+    pub fn suggested_time_limit(&self) -> Option<Duration> {
+        self.details.suggested_time_limit
     }
 
     /// Why the board is invalid, if it is.

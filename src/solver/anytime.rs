@@ -79,6 +79,7 @@ pub(super) async fn shortest_in_time(
         } else if let Ok(SearchStatus::Solved(moves)) = proof.advance(context).await {
             proven = Some(moves);
         }
+        context.report(proof.lower_bound(), Some(shortener.best()), None);
     }
     context.stats.nodes += shortener.nodes();
     if shortener.best().len() as u32 > proof.lower_bound() && proven.is_none() {

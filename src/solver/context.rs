@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Engine, Stats};
-use crate::{pool::TaskContext, search::TimeSlice, sys};
+use super::{Engine, Stats, progress::Tracker};
+use crate::{pool::TaskContext, puzzle::Move, search::TimeSlice, sys};
 
 /// A search that overruns its slice by this much may not have been running all the while.
 const OVERRUN: Duration = Duration::from_millis(1);
@@ -27,6 +27,8 @@ pub struct SearchContext<'a> {
     pub(super) limit: Duration,
     /// The search time leaves out queueing and waiting for tables.
     pub(super) stats: Stats,
+    /// Only a board to solve has one. The proofs that verify and generate make are not followed.
+    pub(super) tracker: Option<Tracker>,
 }
 
 impl<'a> SearchContext<'a> {
@@ -37,7 +39,7 @@ impl<'a> SearchContext<'a> {
         before_suspending: &'a mut (dyn FnMut(Suspension) + Send),
     ) -> SearchContext<'a> {
         let (limit, stats) = Default::default();
-        SearchContext { engine, task, before_suspending, cpu_time, limit, stats }
+        SearchContext { engine, task, before_suspending, cpu_time, limit, stats, tracker: None }
     }
 
     /// Starts a new account, with this time limit.
@@ -51,6 +53,21 @@ impl<'a> SearchContext<'a> {
 
     pub(super) fn time_left(&self) -> Duration {
         self.limit.saturating_sub(self.spent())
+    }
+
+    /// Says how far the searches have come. They call it after every slice.
+    ///
+    /// `best` is the shortest solution so far, in canonical moves; `None` keeps an earlier one.
+    /// `time_needed` is the estimated further search time until the proof ends, if that is known.
+    pub(super) fn report(
+        &mut self,
+        lower_bound: u32,
+        best: Option<&[Move]>,
+        time_needed: Option<Duration>,
+    ) {
+        if let Some(tracker) = &mut self.tracker {
+            tracker.report(lower_bound, best, time_needed);
+        }
     }
 
     /// Lets `search` run for up to `most`, within the task's slice. Returns the time that it took too.

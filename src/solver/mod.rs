@@ -8,6 +8,7 @@
 //! | `solve`, `verify`, `generate` | The three kinds of job |
 //! | `proof`, `anytime` | Which search a board gets |
 //! | `context` | A search's account of its time, and its link to the scheduler |
+//! | `progress` | What a long board's searches report as they run |
 //! | `cache` | The tables in memory, and when to fetch more |
 //! | `engine`, `memory` | What all searches share, and how the memory limit is divided |
 
@@ -24,6 +25,7 @@ mod handle;
 mod job;
 mod memory;
 mod options;
+mod progress;
 mod proof;
 mod solve;
 mod verify;

@@ -147,6 +147,7 @@ impl<'a> Proof<'a> {
         if status == Ok(SearchStatus::Paused) {
             self.state = State::Running(search);
         }
+        context.report(self.bounds.lower, None, None);
         self.charge(context, took, standing).await;
         Ok(status?)
     }

@@ -7,6 +7,7 @@ use super::{
     anytime,
     context::SearchContext,
     job::Results,
+    progress::Tracker,
     proof::{Method, Proof},
 };
 use crate::{
@@ -81,10 +82,15 @@ pub(super) async fn search(
     let mut answer = Answer::of(Outcome::LimitReached);
     let Answer { summary, moves: letters, details } = &mut answer;
     summary.lower_bound = lower_bound as u16;
+    let is_proven = found.as_ref().is_ok_and(|moves| moves.len() as u32 == lower_bound);
+    if is_proven {
+        context.report(lower_bound, found.as_deref().ok(), None);
+    } else if let Some(tracker) = context.tracker.as_ref().filter(|_| found != Err(Limit::Memory)) {
+        details.suggested_time_limit = tracker.suggested_time_limit(context.spent());
+    }
     match found {
         Err(limit) => details.limit = Some(limit),
         Ok(moves) => {
-            let is_proven = moves.len() as u32 == lower_bound;
             summary.outcome = if is_proven { Outcome::Optimal } else { Outcome::Feasible };
             (summary.steps, summary.has_moves) = (moves.len() as u16, options.moves);
             if options.moves {
@@ -181,6 +187,7 @@ impl Job for SolveJob {
     async fn search(&self, mut context: SearchContext<'_>, index: usize) -> Answer {
         match self.0.boards.get(index) {
             Ok((tiles, frame)) => {
+                context.tracker = Some(Tracker::default());
                 search(&mut context, &frame, tiles, self.0.options(index).0).await
             }
             Err(cause) => cause.into(),
