@@ -57,10 +57,12 @@ pub use puzzle::{Board, BoardError, Move, MoveSet, Shape};
 pub use search::Algorithm;
 #[doc(hidden)]
 pub use search::anytime::train_network;
+#[doc(hidden)]
+pub use solver::time_limit_advice;
 pub use solver::{
     Answer, Answers, Boards, BuildProgress, Cancel, Config, Error, GenerateError, Generated,
-    Invalid, Limit, Options, Outcome, Progress, Puzzle, Recipe, Score, Solver, Stats, TableState,
-    Verdict, solve,
+    Invalid, Limit, LongBoard, Options, Outcome, Progress, Puzzle, Recipe, Score, Solver, Stats,
+    TableState, Verdict, solve,
 };
 
 /// Runs the examples in the manual.

@@ -1,10 +1,11 @@
-//! Ctrl-C and its like: the results end on a whole line, and standard error says how far they got.
+//! Ctrl-C and its like: the results end on a whole line, and standard error says how far they got
+//! and what is known of the long boards.
 
 use std::{io, sync::mpsc, thread, time::Duration};
 
 use indicatif::HumanCount;
 
-use super::{destination, output};
+use super::{destination, long_boards, output};
 
 /// Standard error may be a pipe that nobody reads, so the last message is given only this long.
 const LONGEST_MESSAGE: Duration = Duration::from_secs(1);
@@ -22,6 +23,7 @@ pub fn stop_on_whole_line(advice: &'static str) -> io::Result<()> {
             // The progress bar's own lock may be held by a write that will never end.
             let terminal = console::Term::stderr();
             terminal.is_term().then(|| terminal.clear_line());
+            output::tell(&long_boards::unwritten());
             let noun = if count == 1 { "result" } else { "results" };
             output::warn(&format!("stopped after writing {} {noun}; {advice}", HumanCount(count)));
             drop(telling);

@@ -147,6 +147,10 @@ impl Labels {
         self.entries.iter().any(|entry| entry.has_own_goal)
     }
 
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

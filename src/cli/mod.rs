@@ -14,6 +14,7 @@ mod input_args;
 mod interrupt;
 mod labels;
 mod logs;
+mod long_boards;
 mod output;
 mod own_columns;
 mod pictures;

@@ -9,7 +9,7 @@ use std::{
 
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::{labels::Labels, output};
+use super::{labels::Labels, long_boards, output};
 use crate::solver::BuildProgress;
 
 /// A job that is over sooner than this needs no bar.
@@ -104,26 +104,27 @@ impl Progress {
         }
     }
 
-    /// Shows the table that is being built, or else the boards.
+    /// Shows the table that is being built, or else the boards done. The long boards are listed below.
     pub fn draw(&mut self, build: impl FnOnce() -> Option<BuildProgress>) {
         if !self.watched || self.started.elapsed() < QUIET_START {
             return;
         }
+        let long_boards = long_boards::under_way();
         let (showing, message, share) = match (build(), self.share) {
             (Some(build), _) => {
                 let message = format!("Building the {} tables, once", build.layout.shape());
                 (Showing::Table, message, build.fraction.into())
             }
-            (None, _) if self.typing => return self.hide(),
+            (None, _) if self.typing && long_boards.is_empty() => return self.hide(),
             (None, Some(share)) => (Showing::Share, self.pace(), share),
             (None, None) => (Showing::Count, self.pace(), 0.0),
         };
         self.built_tables |= showing == Showing::Table;
         if self.showing.replace(showing) != Some(showing) {
             let template = match showing {
-                Showing::Count => "{spinner} {msg}",
-                Showing::Table => "{msg} {wide_bar} {percent}%",
-                Showing::Share => "{msg} {wide_bar} {percent}%, {eta} left",
+                Showing::Count => "{spinner} {msg}\n{prefix}",
+                Showing::Table => "{msg} {wide_bar} {percent}%\n{prefix}",
+                Showing::Share => "{msg} {wide_bar} {percent}%, {eta} left\n{prefix}",
             };
             let style = ProgressStyle::with_template(template).expect("the template is valid");
             self.bar.set_style(style);
@@ -133,6 +134,7 @@ impl Progress {
             }
         }
         self.bar.set_position((share * PARTS as f64) as u64);
+        self.bar.set_prefix(long_boards.join("\n"));
         self.bar.set_message(message);
     }
 

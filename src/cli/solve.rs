@@ -11,6 +11,7 @@ use super::{
     input::{BoardAndGoal, Packer},
     input_args::InputArgs,
     labels::{Id, Label, Labels},
+    long_boards,
     output::{Output, Row, Text, write_number, write_stats},
     parse_time_limit,
     pictures::{PictureArgs, Pictures},
@@ -23,6 +24,7 @@ use crate::{
     client::{Answer, Answers, Batch},
     notation::{self, Notation, ReadError, Record},
     puzzle::{Frame, Move},
+    solver::time_limit_advice,
 };
 
 #[derive(clap::Args)]
@@ -83,11 +85,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut progress = Progress::new(args.input.is_typed());
     let pictures = Pictures::new(&args.pictures)?;
     let (output, side) = args.results.open(COLUMNS, &args.input)?;
-    let packer = Boards {
-        batch: Batch::new(args.options()),
-        options: args.options(),
-        notation: args.moves.then_some(args.notation.into()),
-    };
+    let notation = args.moves.then_some(args.notation.into());
+    let packer = Boards { batch: Batch::new(args.options()), options: args.options(), notation };
     let (batches, reading) = args.input.read(packer, side, progress.bar())?;
     let mut printer = Printer {
         args: &args,
@@ -96,12 +95,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         hints: GoalHints::default(),
         moves: String::new(),
         best_moves: String::new(),
+        written: 0,
         all_answered: true,
     };
     let service = Service::start(&args.service)?;
     service.run(
         &mut progress,
-        |client| client.solve_batches(batches),
+        |client| {
+            client.solve_batches_with_progress(batches, move |update| {
+                long_boards::update(update, notation)
+            })
+        },
         |(answers, labels), progress| printer.print(&answers, labels, progress),
     )?;
     printer.all_answered &= reading.finish()?;
@@ -214,6 +218,8 @@ struct Printer<'a> {
     /// Scratch for moves in another notation than the wire's.
     moves: String,
     best_moves: String,
+    /// How many results this run has written.
+    written: u64,
     all_answered: bool,
 }
 
@@ -235,7 +241,10 @@ impl Printer<'_> {
             }
         }
         progress.reach(&labels);
-        progress.bar().suspend(|| self.output.flush())
+        progress.bar().suspend(|| self.output.flush())?;
+        self.written += labels.len() as u64;
+        long_boards::forget(self.written);
+        Ok(())
     }
 
     #[inline]
@@ -251,7 +260,9 @@ impl Printer<'_> {
         };
         if !is_answered {
             self.all_answered = false;
-            self.output.message(format_args!("{label}: {}", advice::for_unanswered(answer)));
+            let (cause, advice) =
+                (advice::for_unanswered(answer), time_limit_advice(answer.suggested_time_limit()));
+            self.output.message(format_args!("{label}: {cause}{advice}"));
         }
         if outcome == Outcome::Unsolvable
             && !label.has_own_goal

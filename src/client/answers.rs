@@ -1,5 +1,7 @@
 //! The answers to a batch, as whole columns or a board at a time.
 
+use std::time::Duration;
+
 use super::{
     columns::find_detail,
     records::{Manifest, Packed, Segment},
@@ -102,6 +104,17 @@ impl<'a> Answer<'a> {
         find_detail(&self.columns.details, self.row).map_or(Limit::Unspecified, Detail::limit)
     }
 
+    /// Roughly the time limit that would prove a board that reached its limit, if the server can tell.
+    pub fn suggested_time_limit(self) -> Option<Duration> {
+        let milliseconds = self.suggested_time_limit_ms();
+        (milliseconds > 0).then(|| Duration::from_millis(milliseconds))
+    }
+
+    fn suggested_time_limit_ms(self) -> u64 {
+        let detail = find_detail(&self.columns.details, self.row);
+        detail.map_or(0, |detail| detail.suggested_time_limit_ms)
+    }
+
     /// The board's shape, unless it was invalid.
     #[inline]
     pub fn shape(self) -> Option<Shape> {
@@ -139,6 +152,7 @@ impl<'a> Answer<'a> {
             detail: self.detail().to_owned(),
             stats: self.stats(),
             limit: self.limit().into(),
+            suggested_time_limit_ms: self.suggested_time_limit_ms(),
         }
     }
 }

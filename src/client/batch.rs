@@ -103,6 +103,7 @@ impl Batch {
                 goal: packed.shared_goal(),
                 goals: packed.goals.clone(),
                 options: Some(self.options),
+                include_progress: false,
             };
             (request, packed)
         });

@@ -99,7 +99,7 @@ impl Transfer {
         to.extend(from[found].iter_mut().map(|detail| Detail {
             index: (detail.index as usize - start + self.to_row) as u32,
             text: mem::take(&mut detail.text),
-            limit: detail.limit,
+            ..*detail
         }));
     }
 }

@@ -32,14 +32,16 @@ use super::{
 const OUTPUT_QUEUE: usize = 2;
 
 /// Starts the loop. Its errors count no boards as answered, since only its caller knows how many are.
+/// `inspect` is shown each response as it comes.
 pub(super) fn run<R: Request, T: Send + 'static>(
     client: &Client,
     batches: impl Stream<Item = Input<R, T>> + Send + 'static,
+    inspect: impl FnMut(&R::Response, &Window<R, T>) + Send + 'static,
 ) -> Results<Output<R::Response, T>> {
     let (output, results) = mpsc::channel(OUTPUT_QUEUE);
     let mut driver = Driver::new(client);
     let task = tokio::spawn(async move {
-        let ended = driver.run(batches, &output).await;
+        let ended = driver.run(batches, inspect, &output).await;
         driver.events.clear();
         while driver.window.can_deliver() && output.send(driver.window.deliver()).await.is_ok() {}
         ended
@@ -96,6 +98,7 @@ impl<R: Request, T> Driver<R, T> {
     async fn run(
         &mut self,
         batches: impl Stream<Item = Input<R, T>>,
+        mut inspect: impl FnMut(&R::Response, &Window<R, T>),
         output: &mpsc::Sender<Output<R::Response, T>>,
     ) -> Result<(), Error> {
         let mut batches = pin!(batches);
@@ -109,7 +112,12 @@ impl<R: Request, T> Driver<R, T> {
             let wants_input = self.dispatcher.wants_input() && self.window.has_room();
             tokio::select! {
                 biased;
-                Some((stream, event)) = self.events.next() => self.handle(stream, event)?,
+                Some((stream, event)) = self.events.next() => {
+                    if let Event::Answered(response) = &event {
+                        inspect(response, &self.window);
+                    }
+                    self.handle(stream, event)?;
+                }
                 Ok(slot) = output.reserve(), if self.window.can_deliver() => {
                     slot.send(self.window.deliver());
                 }

@@ -144,7 +144,7 @@ pub(super) fn run(
         let part = Part { request: template.clone(), draws, first_board: 0 };
         Input { records: part.boards(), requests: vec![part], tag: () }
     });
-    let outputs = driver::run(client, batches);
+    let outputs = driver::run(client, batches, |_, _| {});
     let runs =
         outputs.map_ok(|Output { runs, .. }| stream::iter(runs).map(Ok)).try_flatten().boxed();
     let generation =

@@ -25,6 +25,7 @@
 //! | `dispatch`, `retry` | Decide which stream gets which boards, and when to give up |
 //! | `call`, `address` | Open a stream, with its credentials and TLS |
 //! | `columns`, `answers` | Merge a batch's responses, and read them |
+//! | `progress` | Follows long boards while they are searched |
 //! | `generate` | Divides a `Generate` request into batches |
 
 mod address;
@@ -37,6 +38,7 @@ mod dispatch;
 mod driver;
 mod error;
 mod generate;
+mod progress;
 mod records;
 mod retry;
 #[cfg(test)]
@@ -52,6 +54,7 @@ pub use address::{Config, Tls};
 pub use answers::{Answer, Answers};
 pub use batch::{Batch, VerifyBatch, VerifyOptions};
 pub use error::Error;
+pub use progress::Update;
 pub use records::Goals;
 
 use crate::{
@@ -65,7 +68,7 @@ use address::Address;
 use call::Request;
 use columns::Columns;
 use records::Manifest;
-use window::Input;
+use window::{Input, Window};
 
 /// Results, each once and in order. An error is the last item. Dropping it cancels the work.
 pub type Results<T> = BoxStream<'static, Result<T, Error>>;
@@ -153,7 +156,7 @@ impl Client {
         &self,
         batches: impl Stream<Item = (Batch, T)> + Send + 'static,
     ) -> Results<(Answers, T)> {
-        self.run_batches(batches.map(|(batch, tag)| batch.into_input(tag)))
+        self.run_batches(batches.map(|(batch, tag)| batch.into_input(tag)), |_, _| {})
             .map_ok(|(columns, manifest, tag)| (Answers { manifest, columns }, tag))
             .boxed()
     }
@@ -195,18 +198,19 @@ impl Client {
         &self,
         batches: impl Stream<Item = (VerifyBatch, T)> + Send + 'static,
     ) -> Results<(VerifyBatchResponse, T)> {
-        self.run_batches(batches.map(|(batch, tag)| batch.into_input(tag)))
+        self.run_batches(batches.map(|(batch, tag)| batch.into_input(tag)), |_, _| {})
             .map_ok(|(scores, _, tag)| (scores, tag))
             .boxed()
     }
 
-    /// Sends batches, and merges each one's responses once they have all come.
+    /// Sends batches, and merges each one's responses once they have all come. `inspect` is shown each as it comes.
     fn run_batches<R: Request<Response: Columns>, T: Send + 'static>(
         &self,
         batches: impl Stream<Item = Input<R, (Manifest, T)>> + Send + 'static,
+        inspect: impl FnMut(&R::Response, &Window<R, (Manifest, T)>) + Send + 'static,
     ) -> impl Stream<Item = Result<(R::Response, Manifest, T), Error>> + 'static {
         let (mut runs, mut answered) = (vec![], 0);
-        driver::run(self, batches).filter_map(move |output| {
+        driver::run(self, batches, inspect).filter_map(move |output| {
             future::ready(match output {
                 Ok(mut output) => {
                     runs.append(&mut output.runs);

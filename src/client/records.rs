@@ -1,5 +1,7 @@
 //! A batch's records, packed into a group for each shape, and the order in which they came.
 
+use std::iter;
+
 use bytes::Bytes;
 
 use crate::puzzle::{Board, Shape, Tile};
@@ -154,4 +156,23 @@ impl<Options: Copy + PartialEq> Records<Options> {
 pub(super) struct Manifest {
     pub groups: Vec<Packed>,
     pub order: Vec<Segment>,
+}
+
+impl Manifest {
+    /// The row of the `nth` board that was sent, and that board if it is one. Groups are sent in turn.
+    pub fn locate(&self, mut nth: usize) -> Option<(usize, Board)> {
+        let mut group = 0;
+        while let Some(later) = nth.checked_sub(self.groups.get(group)?.boards()) {
+            (group, nth) = (group + 1, later);
+        }
+        let groups_of_rows = self.order.iter().flat_map(|segment| match *segment {
+            Segment::Boards { group, count } => iter::repeat_n(Some(group), count),
+            Segment::Invalid { .. } => iter::repeat_n(None, 1),
+        });
+        let (row, _) =
+            groups_of_rows.enumerate().filter(|&(_, its)| its == Some(group)).nth(nth)?;
+        let Packed { goal, tiles, .. } = &self.groups[group];
+        let tiles = tiles.chunks_exact(goal.shape().cells()).nth(nth)?;
+        Some((row, Board::new(goal.shape(), tiles).ok()?))
+    }
 }

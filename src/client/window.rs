@@ -48,8 +48,10 @@ pub(super) struct Output<Response, T> {
 }
 
 struct OpenBatch<T> {
-    /// The number after its last board's.
-    end: u64,
+    /// The numbers of its boards.
+    boards: Range<u64>,
+    /// How many records came before it.
+    first_record: u64,
     weight: usize,
     tag: T,
 }
@@ -65,6 +67,8 @@ pub(super) struct Window<R: Request, T> {
     entered: u64,
     /// How many have been delivered.
     delivered: u64,
+    /// How many records have entered, the invalid ones included.
+    records: u64,
     max_message: usize,
 }
 
@@ -77,6 +81,7 @@ impl<R: Request, T> Window<R, T> {
             runs: BTreeMap::new(),
             entered: 0,
             delivered: 0,
+            records: 0,
             max_message,
         }
     }
@@ -93,12 +98,14 @@ impl<R: Request, T> Window<R, T> {
     pub fn push(&mut self, batch: Input<R, T>) -> Vec<Range<u64>> {
         let bytes: usize = batch.requests.iter().map(R::bytes).sum();
         let weight = batch.records.max(bytes / BYTES_A_WEIGHT).max(LEAST_WEIGHT);
-        let mut to_send = vec![];
+        let (first, mut to_send) = (self.entered, vec![]);
         for request in batch.requests {
             self.push_request(request, &mut to_send);
         }
         self.weight += weight;
-        self.batches.push_back(OpenBatch { end: self.entered, weight, tag: batch.tag });
+        let (boards, first_record) = (first..self.entered, self.records);
+        self.records += batch.records as u64;
+        self.batches.push_back(OpenBatch { boards, first_record, weight, tag: batch.tag });
         to_send
     }
 
@@ -127,6 +134,13 @@ impl<R: Request, T> Window<R, T> {
         request.slice((boards.start - first) as usize..(boards.end - first) as usize, boards.start)
     }
 
+    /// The tag of a board's batch, how many records came before that batch, and which of its boards this is.
+    pub fn locate(&self, board: u64) -> Option<(&T, u64, usize)> {
+        let batch =
+            self.batches.get(self.batches.partition_point(|batch| batch.boards.end <= board))?;
+        Some((&batch.tag, batch.first_record, board.checked_sub(batch.boards.start)? as usize))
+    }
+
     /// Keeps what became of these boards until their turn.
     pub fn insert(&mut self, boards: Range<u64>, run: Run<R::Response>) {
         self.runs.insert(boards.start, (boards.end, run));
@@ -135,13 +149,13 @@ impl<R: Request, T> Window<R, T> {
     pub fn can_deliver(&self) -> bool {
         let first = self.batches.front();
         first.is_some_and(|batch| {
-            batch.end == self.delivered || self.runs.contains_key(&self.delivered)
+            batch.boards.end == self.delivered || self.runs.contains_key(&self.delivered)
         })
     }
 
     /// The results whose turn has come, up to the end of the earliest batch.
     pub fn deliver(&mut self) -> Output<R::Response, T> {
-        let batch_end = self.batches.front().map_or(0, |batch| batch.end);
+        let batch_end = self.batches.front().map_or(0, |batch| batch.boards.end);
         let mut runs = vec![];
         while self.delivered < batch_end
             && let Some((end, run)) = self.runs.remove(&self.delivered)
@@ -149,10 +163,10 @@ impl<R: Request, T> Window<R, T> {
             self.delivered = end;
             runs.push(run);
         }
-        let finished = self.batches.pop_front_if(|batch| batch.end == self.delivered);
+        let finished = self.batches.pop_front_if(|batch| batch.boards.end == self.delivered);
         if let Some(batch) = &finished {
             self.weight -= batch.weight;
-            self.requests = self.requests.split_off(&batch.end);
+            self.requests = self.requests.split_off(&batch.boards.end);
         }
         Output { runs, tag: finished.map(|batch| batch.tag) }
     }

@@ -45,7 +45,8 @@ pub(super) fn stamp<B>(mut request: http::Request<B>) -> http::Request<B> {
     let arrival = Arrival {
         kind: match method(&request) {
             "Solve" => Kind::Unary,
-            "SolveStream" | "SolveBatch" | "Verify" | "VerifyBatch" | "Generate" => Kind::Stream,
+            "SolveProgress" | "SolveStream" | "SolveBatch" | "Verify" | "VerifyBatch"
+            | "Generate" => Kind::Stream,
             "ServerReflectionInfo" => Kind::Reflection,
             _ => Kind::Info,
         },

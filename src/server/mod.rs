@@ -3,6 +3,7 @@
 //! `listener` accepts connections, and `transport` reads their requests, by way of `web` for a browser's.
 //! A call is let in by `gate`, and given its slot and deadline by `call`. `service` turns its messages
 //! into request batches, and `pipeline` sends those to the workers and the results back, as `window` allows.
+//! `progress` adds the bounds of long boards, for a caller who asks.
 
 mod access;
 mod call;
@@ -14,6 +15,7 @@ mod listener;
 mod messages;
 mod metrics;
 mod pipeline;
+mod progress;
 mod reflection;
 mod service;
 mod throttle;

@@ -220,6 +220,7 @@ mod tests {
             solve::batch(
                 SolveBatchRequest { id, width: 2, height: 2, tiles, ..Default::default() },
                 &policy,
+                &Default::default(),
             )
         };
         let batches = stream::iter((0..BATCHES).map(batch)).chain(stream::pending());

@@ -6,7 +6,7 @@ use futures::{Stream, StreamExt, future, stream, stream::BoxStream};
 use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{call::Shared, gate::admitted, pipeline, window::PACKED_BYTES};
+use super::{call::Shared, gate::admitted, pipeline, progress, window::PACKED_BYTES};
 use crate::{
     api::{
         self,
@@ -15,7 +15,7 @@ use crate::{
         *,
     },
     pool::GroupKind,
-    solver::{Chunk, Engine, Generator, Job},
+    solver::{Chunk, Engine, Generator, Job, Watch},
 };
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -68,6 +68,7 @@ fn pack<P: Packer>(
 
 #[tonic::async_trait]
 impl SolverService for Service {
+    type SolveProgressStream = Replies<SolveProgressResponse>;
     type SolveStreamStream = Replies<SolveResponse>;
     type SolveBatchStream = Replies<SolveBatchResponse>;
     type VerifyStream = Replies<VerifyResponse>;
@@ -77,23 +78,29 @@ impl SolverService for Service {
     async fn solve(&self, request: Request<SolveRequest>) -> Reply<SolveResponse> {
         let Shared { solver, policy, .. } = &*self.0;
         let (mut call, request) = admitted(request);
-        let mut packer = solve::SolvePacker::default();
-        packer.push(request, policy);
-        let RequestBatch { job, respond, .. } = packer.finish();
+        let RequestBatch { job, respond, .. } = solve::single(request, policy, None);
         let (group, (sender, mut responses)) =
             (solver.task_group(GroupKind::Ordered), mpsc::unbounded_channel());
         let deliver = Arc::new(move |items, answers| drop(sender.send(respond(items, answers))));
         Chunk { job, items: 0..1, base: 0, deliver }.spawn(solver.engine(), &group);
-        let answered = call.run(async {
-            let response = responses.recv().await.and_then(|mut one| one.pop());
-            match SolveResponse::from(response.ok_or(CallError::Failed)?) {
-                bad if bad.outcome() == Outcome::Invalid => {
-                    Err(crate::Invalid::Rejected(bad.detail).into())
-                }
-                response => Ok(response),
-            }
-        });
+        let answered =
+            call.run(async { solve::single_response(responses.recv().await.unwrap_or_default()) });
         Ok(Response::new(answered.await?))
+    }
+
+    async fn solve_progress(
+        &self,
+        request: Request<SolveRequest>,
+    ) -> Reply<Self::SolveProgressStream> {
+        let (mut call, request) = admitted(request);
+        let (window, watch) = (call.open_window(false)?, Watch::default());
+        let batch = solve::single(request, &self.0.policy, Some(watch.for_job(0)));
+        let last_stage = |responses| match solve::single_response(responses) {
+            Ok(response) => (Some(response), None),
+            Err(error) => (None, Some(Err(error))),
+        };
+        let result = pipeline::start(call, window, stream::iter([Ok(batch)]), last_stage);
+        Ok(Response::new(progress::interleave(result, watch, |_, board| board.into()).boxed()))
     }
 
     async fn solve_stream(
@@ -107,9 +114,13 @@ impl SolverService for Service {
         &self,
         request: Request<Streaming<SolveBatchRequest>>,
     ) -> Reply<Self::SolveBatchStream> {
-        self.stream(request, |messages, policy| {
-            messages.map(move |message| solve::batch(message?, &policy))
-        })
+        let watch = Watch::default();
+        let results = self.stream(request, |messages, policy| {
+            let watch = watch.clone();
+            messages.map(move |message| solve::batch(message?, &policy, &watch))
+        })?;
+        Ok(results
+            .map(|results| progress::interleave(results, watch, solve::batch_progress).boxed()))
     }
 
     async fn verify(

@@ -13,7 +13,7 @@ use std::{
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::{
-    BuildProgress, Chunk, Error, Job, ReorderBuffer, Solver,
+    BuildProgress, Chunk, Error, Job, LongBoard, ReorderBuffer, Solver, Watch,
     job::{LOOKUPS_PER_CHECK, Results},
 };
 use crate::pool::{GroupKind, TaskGroup};
@@ -49,7 +49,7 @@ impl Cancel {
 }
 
 /// How far a call has come.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Progress {
     /// The boards that are done.
@@ -58,6 +58,8 @@ pub struct Progress {
     pub total: Option<u64>,
     /// The tables that are being built, if any are.
     pub build: Option<BuildProgress>,
+    /// The boards that are taking long to solve, in order: up to 32 of them.
+    pub long_boards: Vec<LongBoard>,
 }
 
 /// A chunk's results as far as the caller's thread got, and what is left for the workers.
@@ -85,35 +87,44 @@ pub(super) fn lookup_here<R: Results>(
 /// A call's waiting: for a message from the workers, or to be cancelled.
 pub(super) struct Waiter<'a> {
     solver: &'a Solver,
-    pub progress: Progress,
+    done: u64,
+    total: Option<u64>,
+    /// The tag of each of its jobs is the index of the job's first board.
+    watch: Option<Watch>,
     reported: Instant,
 }
 
 impl<'a> Waiter<'a> {
     pub fn new(solver: &'a Solver, total: Option<u64>) -> Waiter<'a> {
-        Waiter {
-            solver,
-            progress: Progress { done: 0, total, build: None },
-            reported: Instant::now(),
-        }
+        Waiter { solver, done: 0, total, watch: None, reported: Instant::now() }
     }
 
-    /// Reports the progress if that is due, and fails if the call is cancelled.
-    fn check(&mut self, is_last: bool) -> Result<(), Error> {
-        if let Some(report) = &self.solver.on_progress
-            && (is_last || self.reported.elapsed() >= REPORT_EVERY)
-        {
-            report(Progress { build: self.solver.builds().pop(), ..self.progress });
-            self.reported = Instant::now();
+    fn report(&mut self) {
+        let Some(report) = &self.solver.on_progress else { return };
+        let numbered =
+            |(first, board): (u64, LongBoard)| LongBoard { index: first + board.index, ..board };
+        report(Progress {
+            done: self.done,
+            total: self.total,
+            build: self.solver.builds().pop(),
+            long_boards: self.watch.iter().flat_map(Watch::read).map(numbered).collect(),
+        });
+        self.reported = Instant::now();
+    }
+
+    /// Reports the progress if that is due. If the call is cancelled, it reports once more and fails.
+    fn check(&mut self) -> Result<(), Error> {
+        if self.solver.on_progress.is_some() && self.reported.elapsed() >= REPORT_EVERY {
+            self.report();
         }
-        if is_last { Ok(()) } else { self.solver.check_cancelled() }
+        self.solver.check_cancelled().inspect_err(|_| self.report())
     }
 
     pub fn receive<T>(&mut self, messages: &Receiver<T>) -> Result<T, Error> {
         loop {
             match messages.recv_timeout(POLL_EVERY) {
                 Ok(message) => return Ok(message),
-                Err(RecvTimeoutError::Timeout) => self.check(false)?,
+                Err(RecvTimeoutError::Timeout) => self.check()?,
                 Err(RecvTimeoutError::Disconnected) => return Err(Error::Failed),
             }
         }
@@ -147,12 +158,18 @@ impl<'a, J: Job, I: Iterator<Item = Started<J>>> BlockingCall<'a, J, I> {
 
     /// Counts so many earlier items as done, in its reports of progress.
     pub fn after(mut self, done: u64) -> Self {
-        self.waiter.progress.done = done;
+        self.waiter.done = done;
+        self
+    }
+
+    /// Puts the long boards of this watch in its reports of progress.
+    pub fn watching(mut self, watch: Option<Watch>) -> Self {
+        self.waiter.watch = watch;
         self
     }
 
     fn accept(&mut self, (items, results): Delivery<J>) {
-        self.waiter.progress.done += items.end - items.start;
+        self.waiter.done += items.end - items.start;
         self.ready.insert(items, results);
     }
 
@@ -183,11 +200,14 @@ impl<'a, J: Job, I: Iterator<Item = Started<J>>> BlockingCall<'a, J, I> {
             if let Some((_, results)) = self.ready.pop() {
                 return Ok(Some(results));
             }
-            self.waiter.check(false)?;
+            self.waiter.check()?;
             let under_way = self.started - self.ready.taken();
             match (under_way < window).then(|| self.chunks.next()).flatten() {
                 Some(chunk) => self.start(chunk),
-                None if under_way == 0 => return self.waiter.check(true).map(|()| None),
+                None if under_way == 0 => {
+                    self.waiter.report();
+                    return Ok(None);
+                }
                 None => {
                     let delivery = self.waiter.receive(&self.channel.1)?;
                     self.accept(delivery);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Engine, Stats, progress::Tracker};
+use super::{Engine, Stats, watch::Tracker};
 use crate::{pool::TaskContext, puzzle::Move, search::TimeSlice, sys};
 
 /// A search that overruns its slice by this much may not have been running all the while.
@@ -66,7 +66,7 @@ impl<'a> SearchContext<'a> {
         time_needed: Option<Duration>,
     ) {
         if let Some(tracker) = &mut self.tracker {
-            tracker.report(lower_bound, best, time_needed);
+            tracker.report(self.stats, lower_bound, best, time_needed);
         }
     }
 
@@ -104,6 +104,10 @@ impl<'a> SearchContext<'a> {
     /// Gives up the worker until tables arrive.
     pub(super) async fn wait_for<T>(&mut self, tables: impl Future<Output = T>) -> T {
         (self.before_suspending)(Suspension::Blocked);
+        // The wait may make a long board of one that has hardly been searched.
+        if let Some(tracker) = &mut self.tracker {
+            tracker.show(self.stats);
+        }
         *self.cpu_time = None;
         self.task.wait_for(tables).await
     }

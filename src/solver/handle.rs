@@ -9,7 +9,7 @@ use std::{
 use super::{
     Answer, Answers, Batch, Boards, BuildProgress, Cancel, Config, DrawJob, Engine, Error,
     Generated, Generator, Job, Memory, Observer, Options, Progress, Puzzle, Recipe, Score,
-    SolveJob, TableState, VerifyJob,
+    SolveJob, TableState, VerifyJob, Watch,
     cache::Loader,
     call::{BlockingCall, CHUNK, Started, Waiter, lookup_here},
     job::Results,
@@ -101,7 +101,8 @@ impl Solver {
     }
 
     /// A handle whose calls report their progress on the caller's thread: 20 times a second, and at their
-    /// end. A [`Solver::solve`] that is only a look-up reports nothing.
+    /// end. So the last report of a cancelled call has the bounds that its long boards had reached. A
+    /// [`Solver::solve`] that is only a look-up reports nothing.
     pub fn with_progress(&self, report: impl Fn(Progress) + Send + Sync + 'static) -> Solver {
         Solver { on_progress: Some(Arc::new(report)), ..self.clone() }
     }
@@ -113,7 +114,8 @@ impl Solver {
             (Boards::from_iter([puzzle]), Options { moves: true, ..self.options });
         let (mut answers, rest) = self.start_solving(&boards, 0..1, options);
         if rest.is_some() {
-            answers = BlockingCall::new(self, Some(1), iter::once((answers, rest)))
+            answers = self
+                .finish_solving(Some(1), iter::once((answers, rest)))
                 .last()
                 .ok_or(Error::Failed)??;
         }
@@ -133,7 +135,7 @@ impl Solver {
     pub fn solve_in_chunks(&self, boards: &Boards) -> impl Iterator<Item = Result<Answers, Error>> {
         let chunks =
             chunks(boards.len()).map(|items| self.start_solving(boards, items, self.options));
-        BlockingCall::new(self, Some(boards.len() as u64), chunks)
+        self.finish_solving(Some(boards.len() as u64), chunks)
     }
 
     /// Solves any number of boards in constant memory. It takes some thousands ahead of its answers.
@@ -146,7 +148,7 @@ impl Solver {
         let batches = batches.take_while(|boards| !boards.is_empty());
         let chunks =
             batches.map(|boards| self.start_solving(&boards, 0..boards.len(), self.options));
-        BlockingCall::new(self, None, chunks).flat_map(|chunk| {
+        self.finish_solving(None, chunks).flat_map(|chunk| {
             let (answers, error) =
                 chunk.map_or_else(|error| (Answers::default(), Some(error)), |all| (all, None));
             (0..answers.len())
@@ -254,14 +256,34 @@ impl Solver {
         boards: &Boards,
         items: Range<usize>,
         options: Options,
-    ) -> Started<SolveJob> {
+    ) -> (Answers, Option<Batch>) {
         let lookup = |some, answers: &mut _| {
             super::solve::lookup_many(self.engine(), boards, some, &options, answers)
         };
         let answers: Answers = lookup_here(items.clone(), lookup);
         let rest = Some(items.start + answers.len()..items.end).filter(|rest| !rest.is_empty());
-        let job = |rest: Range<usize>| Arc::new(SolveJob(Batch::new(boards.copy(rest), options)));
-        (answers, rest.map(|rest| (job(rest.clone()), 0..rest.len())))
+        (answers, rest.map(|rest| Batch::new(boards.copy(rest), options)))
+    }
+
+    /// The call that has the workers solve what [`Solver::start_solving`] left of each chunk.
+    fn finish_solving(
+        &self,
+        total: Option<u64>,
+        chunks: impl Iterator<Item = (Answers, Option<Batch>)>,
+    ) -> impl Iterator<Item = Result<Answers, Error>> {
+        let watch = self.on_progress.is_some().then(Watch::default);
+        let (shared, mut next) = (watch.clone(), 0);
+        let chunks = chunks.map(move |(answers, rest)| {
+            next += answers.len() as u64;
+            let rest = rest.map(|batch| {
+                let (count, watch) =
+                    (batch.boards.len(), shared.as_ref().map(|all| all.for_job(next)));
+                next += count as u64;
+                (Arc::new(SolveJob { batch, watch }), 0..count)
+            });
+            (answers, rest)
+        });
+        BlockingCall::new(self, total, chunks).watching(watch)
     }
 
     fn start_chunk<J: Job>(&self, job: Arc<J>, items: Range<usize>) -> Started<J> {

@@ -8,7 +8,7 @@
 //! | `solve`, `verify`, `generate` | The three kinds of job |
 //! | `proof`, `anytime` | Which search a board gets |
 //! | `context` | A search's account of its time, and its link to the scheduler |
-//! | `progress` | What a long board's searches report as they run |
+//! | `watch`, `progress` | How a long board's bounds reach its caller, and how they are put in words |
 //! | `cache` | The tables in memory, and when to fetch more |
 //! | `engine`, `memory` | What all searches share, and how the memory limit is divided |
 
@@ -29,6 +29,7 @@ mod progress;
 mod proof;
 mod solve;
 mod verify;
+mod watch;
 
 pub use answer::{Answer, Answers, Invalid, Limit, Outcome, Stats};
 pub use boards::{Batch, Boards, Puzzle};
@@ -41,5 +42,7 @@ pub use handle::{Solver, solve};
 pub use job::{Chunk, Job, ReorderBuffer};
 pub use memory::Memory;
 pub use options::Options;
+pub use progress::{LongBoard, time_limit_advice};
 pub use solve::SolveJob;
 pub use verify::{Score, Verdict, VerifyJob};
+pub use watch::{JobWatch, Watch};

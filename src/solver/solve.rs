@@ -7,11 +7,11 @@ use super::{
     anytime,
     context::SearchContext,
     job::Results,
-    progress::Tracker,
     proof::{Method, Proof},
+    watch::{JobWatch, Tracker},
 };
 use crate::{
-    puzzle::{Frame, Move, MoveSet, Position, Tile},
+    puzzle::{Board, Frame, Move, MoveSet, Position, Tile},
     search::Bounds,
     tables::{DistanceTable, Tables},
 };
@@ -164,19 +164,29 @@ async fn best_moves(
 }
 
 /// The job of solving a batch.
-pub struct SolveJob(pub Batch);
+pub struct SolveJob {
+    pub batch: Batch,
+    /// Where its long boards show, if anybody watches.
+    pub watch: Option<JobWatch>,
+}
 
 impl Job for SolveJob {
     type Results = Answers;
 
     fn len(&self) -> usize {
-        self.0.boards.len()
+        self.batch.boards.len()
     }
 
     fn lookup_many(&self, engine: &Engine, mut items: Range<usize>, answers: &mut Answers) {
         while !items.is_empty() {
-            let ((options, end), before) = (self.0.options(items.start), answers.len());
-            lookup_many(engine, &self.0.boards, items.start..end.min(items.end), options, answers);
+            let ((options, end), before) = (self.batch.options(items.start), answers.len());
+            lookup_many(
+                engine,
+                &self.batch.boards,
+                items.start..end.min(items.end),
+                options,
+                answers,
+            );
             items.start += answers.len() - before;
             if items.start < end {
                 return;
@@ -185,18 +195,22 @@ impl Job for SolveJob {
     }
 
     async fn search(&self, mut context: SearchContext<'_>, index: usize) -> Answer {
-        match self.0.boards.get(index) {
-            Ok((tiles, frame)) => {
-                context.tracker = Some(Tracker::default());
-                search(&mut context, &frame, tiles, self.0.options(index).0).await
-            }
-            Err(cause) => cause.into(),
-        }
+        let (tiles, frame) = match self.batch.boards.get(index) {
+            Ok(found) => found,
+            Err(cause) => return cause.into(),
+        };
+        let (options, _) = self.batch.options(index);
+        let watched = self.watch.as_ref().and_then(|watch| {
+            let board = Board::new(frame.shape(), tiles).ok()?;
+            Some(Tracker::watched(watch, index, board, &frame, options.moves))
+        });
+        context.tracker = Some(watched.unwrap_or_default());
+        search(&mut context, &frame, tiles, options).await
     }
 
     fn observe(&self, observer: &dyn Observer, items: Range<usize>, answers: &Answers) {
         let mut outcomes = answers.outcomes();
-        for (shape, count) in self.0.boards.shapes(items) {
+        for (shape, count) in self.batch.boards.shapes(items) {
             let mut counts = [0; _];
             outcomes.by_ref().take(count).for_each(|outcome| counts[outcome as usize] += 1);
             observer.boards_answered(shape, counts);

@@ -2,6 +2,8 @@
 
 mod access;
 mod generate;
+#[cfg(target_os = "linux")]
+mod long_boards;
 mod program;
 mod resending;
 mod results;

@@ -1,5 +1,6 @@
 //! The library, through its public API alone.
 
+mod long_boards;
 mod oracle;
 
 use std::{

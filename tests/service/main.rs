@@ -12,6 +12,7 @@ mod memory;
 mod oracle;
 #[cfg(target_os = "linux")]
 mod process;
+mod progress;
 mod protocol;
 mod published;
 mod reflection;

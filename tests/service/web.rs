@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use http::{Method, Request, Response, StatusCode};
 use http_body_util::{BodyExt, Full};
 use hyper_util::{client::legacy, rt::TokioExecutor};
@@ -22,14 +22,24 @@ fn for_browsers(change: impl FnOnce(&mut Config)) -> Server {
     })
 }
 
-/// Calls `Solve` over HTTP/1.1.
 async fn send(
     server: &Server,
     method: Method,
     headers: &[(&str, &str)],
     board: SolveRequest,
 ) -> Result<Response<Bytes>, legacy::Error> {
-    let url = format!("http://{}/slidesolve.v1.SolverService/Solve", server.address);
+    call(server, "Solve", method, headers, board).await
+}
+
+/// Calls an RPC over HTTP/1.1.
+async fn call(
+    server: &Server,
+    rpc: &str,
+    method: Method,
+    headers: &[(&str, &str)],
+    board: SolveRequest,
+) -> Result<Response<Bytes>, legacy::Error> {
+    let url = format!("http://{}/slidesolve.v1.SolverService/{rpc}", server.address);
     let request = Request::builder().method(method).uri(url);
     let request =
         headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
@@ -104,6 +114,20 @@ async fn a_search_may_outlast_the_keepalive_although_http1_has_no_pings() {
     let server = for_browsers(|config| config.limits.keepalive = Some(Duration::from_millis(200)));
     let response = send(&server, Method::POST, &[WEB, ("origin", OURS)], hard(0, 1200)).await;
     assert_eq!(answer(&response.unwrap()).outcome(), Outcome::LimitReached);
+}
+
+#[tokio::test]
+async fn a_page_gets_progress_and_then_the_result() {
+    let (server, headers) = (for_browsers(|_| {}), [WEB, ("origin", OURS)]);
+    let response = call(&server, "SolveProgress", Method::POST, &headers, hard(0, 1000)).await;
+    let (mut body, mut updates) = (response.unwrap().into_body(), vec![]);
+    // The trailers' frame has another first byte.
+    while body.get_u8() == 0 {
+        let length = body.get_u32() as usize;
+        updates.extend(SolveProgressResponse::decode(body.split_to(length)).unwrap().update);
+    }
+    use solve_progress_response::Update::{Progress, Result};
+    assert!(matches!(updates[..], [Progress(_), .., Result(_)]), "{updates:?}");
 }
 
 #[tokio::test]

@@ -113,6 +113,11 @@ pub fn or_minus_one(count: Option<u32>) -> i32 {
     count.map_or(-1, |count| count as i32)
 }
 
+/// A time in milliseconds, or the most that the field holds.
+pub fn milliseconds(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
 pub fn stats(stats: Stats) -> api::SolveStats {
     api::SolveStats {
         nodes_generated: stats.nodes,

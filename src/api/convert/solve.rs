@@ -1,16 +1,19 @@
-//! `Solve`, `SolveStream` and `SolveBatch`.
+//! `Solve`, `SolveProgress`, `SolveStream` and `SolveBatch`.
 
 use std::{ops::Range, sync::Arc};
 
 use super::{CallError, Packer, Policy, RequestBatch, fields};
 use crate::{
     api::{
-        self, Detail, SolveBatchRequest, SolveBatchResponse, SolveOptions, SolveRequest,
-        SolveResponse,
+        self, Detail, SearchProgress, SolveBatchRequest, SolveBatchResponse, SolveOptions,
+        SolveProgressResponse, SolveRequest, SolveResponse, solve_progress_response::Update,
     },
     puzzle::{MoveSet, Shape},
     search::Algorithm,
-    solver::{Answer, Answers, Batch, Invalid, Options, Outcome, SolveJob},
+    solver::{
+        Answer, Answers, Batch, Invalid, JobWatch, LongBoard, Options, Outcome, SolveJob, Watch,
+        time_limit_advice,
+    },
 };
 
 impl api::Algorithm {
@@ -61,7 +64,10 @@ fn detail(answer: &Answer, wants_best_moves: bool) -> String {
     match answer.outcome() {
         Outcome::Invalid => answer.invalid().map_or_else(String::new, Invalid::to_string),
         Outcome::LimitReached => {
-            format!("{limit}; accept_suboptimal gives a solution that may not be the shortest")
+            let advice = time_limit_advice(answer.suggested_time_limit());
+            format!(
+                "{limit}; accept_suboptimal gives a solution that may not be the shortest{advice}"
+            )
         }
         Outcome::InternalError => fields::FAILED.into(),
         Outcome::Feasible if wants_best_moves => "best moves are not known without a proof".into(),
@@ -70,11 +76,76 @@ fn detail(answer: &Answer, wants_best_moves: bool) -> String {
     }
 }
 
+fn suggested_time_limit_ms(answer: &Answer) -> u64 {
+    answer.suggested_time_limit().map_or(0, fields::milliseconds)
+}
+
+fn progress(board: LongBoard) -> SearchProgress {
+    let api::SolveStats { nodes_generated, search_time_us } = fields::stats(board.stats);
+    SearchProgress {
+        lower_bound: board.lower_bound,
+        steps: Some(fields::or_minus_one(board.steps)),
+        moves: board.moves.unwrap_or_default(),
+        nodes_generated,
+        search_time_us,
+        time_left_ms: board.time_left.map(fields::milliseconds),
+    }
+}
+
+/// The message about a long board of the batch with this id.
+pub fn batch_progress(id: u64, board: LongBoard) -> SolveBatchResponse {
+    let offset = board.index as u32;
+    SolveBatchResponse { id, offset, progress: Some(progress(board)), ..Default::default() }
+}
+
+impl From<LongBoard> for SolveProgressResponse {
+    fn from(board: LongBoard) -> SolveProgressResponse {
+        SolveProgressResponse { update: Some(Update::Progress(progress(board))) }
+    }
+}
+
+impl From<SolveResponse> for SolveProgressResponse {
+    fn from(result: SolveResponse) -> SolveProgressResponse {
+        SolveProgressResponse { update: Some(Update::Result(result)) }
+    }
+}
+
+/// The job of a call for one board.
+pub fn single(
+    request: SolveRequest,
+    policy: &Policy,
+    watch: Option<JobWatch>,
+) -> RequestBatch<SolveJob, Vec<CompactResponse>> {
+    let mut packer = SolvePacker { watch, ..SolvePacker::default() };
+    packer.push(request, policy);
+    packer.finish()
+}
+
+/// That job's response. An invalid board fails such a call.
+pub fn single_response(mut responses: Vec<CompactResponse>) -> Result<SolveResponse, CallError> {
+    match SolveResponse::from(responses.pop().ok_or(CallError::Failed)?) {
+        bad if bad.outcome() == api::Outcome::Invalid => Err(Invalid::Rejected(bad.detail).into()),
+        response => Ok(response),
+    }
+}
+
+/// The job of a batch. If it asks for progress, its long boards show in `watch` with its id.
 pub fn batch(
     request: SolveBatchRequest,
     policy: &Policy,
+    watch: &Watch,
 ) -> Result<RequestBatch<SolveJob, [SolveBatchResponse; 1]>, CallError> {
-    let SolveBatchRequest { id, width, height, tiles, goal, goals, options: asked } = request;
+    let SolveBatchRequest {
+        id,
+        width,
+        height,
+        tiles,
+        goal,
+        goals,
+        options: asked,
+        include_progress,
+    } = request;
+    let watch = include_progress.then(|| watch.for_job(id));
     let (boards, asked) =
         (fields::packed(id, [width, height], &tiles, &goal, &goals)?, asked.unwrap_or_default());
     let options =
@@ -86,6 +157,7 @@ pub fn batch(
             index: (items.start + at) as u32,
             text: detail(&answer, asked.include_best_moves),
             limit: fields::limit(answer.limit()),
+            suggested_time_limit_ms: suggested_time_limit_ms(&answer),
         });
         [SolveBatchResponse {
             id,
@@ -105,6 +177,7 @@ pub fn batch(
                 .collect(),
             stats: answers.stats().take(count_if(asked.include_stats)).map(fields::stats).collect(),
             details: details.filter(|detail| !detail.text.is_empty()).collect(),
+            progress: None,
         }]
     };
     let batch = Batch::new(boards, options);
@@ -112,7 +185,7 @@ pub fn batch(
         input_bytes: batch.bytes(),
         result_bytes: 3 * size_of::<i32>() + fields::DETAIL_BYTES + optional_bytes(shape, &asked),
         unordered: asked.unordered,
-        job: Arc::new(SolveJob(batch)),
+        job: Arc::new(SolveJob { batch, watch }),
         respond: Arc::new(respond),
     })
 }
@@ -145,6 +218,7 @@ pub struct SolvePacker {
     batch: Batch,
     requests: Vec<(u64, SolveOptions)>,
     optional_bytes: usize,
+    watch: Option<JobWatch>,
 }
 
 impl Packer for SolvePacker {
@@ -173,7 +247,8 @@ impl Packer for SolvePacker {
     }
 
     fn finish(self) -> RequestBatch<SolveJob, Vec<CompactResponse>> {
-        let (input_bytes, SolvePacker { batch, requests, optional_bytes }) = (self.bytes(), self);
+        let (input_bytes, SolvePacker { batch, requests, optional_bytes, watch }) =
+            (self.bytes(), self);
         let unordered = requests.first().is_some_and(|(_, asked)| asked.unordered);
         let respond = move |items: Range<usize>, answers: Answers| {
             let requests = &requests[items];
@@ -198,6 +273,7 @@ impl Packer for SolvePacker {
                     detail: detail(&answer, asked.include_best_moves),
                     stats: asked.include_stats.then(|| fields::stats(answer.stats())),
                     limit: fields::limit(answer.limit()),
+                    suggested_time_limit_ms: suggested_time_limit_ms(&answer),
                     moves: answer.into_moves().unwrap_or_default(),
                     ..bare.into()
                 }))
@@ -207,7 +283,7 @@ impl Packer for SolvePacker {
         let result_bytes =
             size_of::<(CompactResponse, SolveResponse)>() + fields::DETAIL_BYTES + optional_bytes;
         RequestBatch {
-            job: Arc::new(SolveJob(batch)),
+            job: Arc::new(SolveJob { batch, watch }),
             input_bytes,
             result_bytes,
             unordered,

@@ -93,7 +93,11 @@ pub fn batch(
             all.remaining_lower_bounds.push(one.remaining_lower_bound);
             all.stats.extend(one.stats);
             if !one.detail.is_empty() {
-                all.details.push(Detail { index: index as u32, text: one.detail, limit: 0 });
+                all.details.push(Detail {
+                    index: index as u32,
+                    text: one.detail,
+                    ..Detail::default()
+                });
             }
         }
         [all]
