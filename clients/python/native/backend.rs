@@ -145,7 +145,8 @@ impl Backend {
         report: Option<Py<PyAny>>,
     ) -> Ended<'py> {
         let (boards, goal, width) = given;
-        let (py, asked, watch) = (boards.py(), Asked::to_solve(arguments)?, Watch::new(report));
+        let (py, asked) = (boards.py(), Asked::to_solve(arguments)?);
+        let watch = Watch::new(report, asked.options.moves.then_some(asked.options.notation));
         let input = Input::read(&boards, goal.as_ref(), width)?;
         let (parts, mut results) = (input.parts()?, Solutions::new(asked, input.boards.len()));
         let ended = py.detach(|| {
@@ -160,7 +161,7 @@ impl Backend {
             ended
         });
         let is_one = input.boards.is_one && results.len() == 1;
-        Ok((is_one, results.into_fields(Output { py, is_one })?, watch.failure(py, ended)))
+        Ok((is_one, results.into_fields(Output { py, is_one })?, watch.failure(py, ended)?))
     }
 
     /// `spell` is told whether there is one board, and returns a text of moves for each.
@@ -172,7 +173,8 @@ impl Backend {
         report: Option<Py<PyAny>>,
     ) -> Ended<'py> {
         let (boards, goal, width) = given;
-        let (py, asked, watch) = (boards.py(), Asked::to_verify(arguments)?, Watch::new(report));
+        let (py, asked, watch) =
+            (boards.py(), Asked::to_verify(arguments)?, Watch::new(report, None));
         let input = Input::read(&boards, goal.as_ref(), width)?;
         let moves: Vec<PyBackedStr> = spell.call1((input.boards.is_one,))?.extract()?;
         if moves.len() != input.boards.len() {
@@ -188,7 +190,7 @@ impl Backend {
             Runner::Remote(remote) => remote.verify((&parts, &moves), asked, &watch, &mut results),
         });
         let is_one = input.boards.is_one && results.len() == 1;
-        Ok((is_one, results.into_fields(Output { py, is_one })?, watch.failure(py, ended)))
+        Ok((is_one, results.into_fields(Output { py, is_one })?, watch.failure(py, ended)?))
     }
 
     /// With `chunks`, a size and a function, the result has only the boards after the last whole chunk.
@@ -199,7 +201,7 @@ impl Backend {
         chunks: Option<(usize, Py<PyAny>)>,
         report: Option<Py<PyAny>>,
     ) -> PyResult<(Bound<'py, PyTuple>, Option<PyErr>)> {
-        let (recipe, watch) = (wanted.recipe()?, Watch::new(report));
+        let (recipe, watch) = (wanted.recipe()?, Watch::new(report, None));
         let options = Options { time_limit: time_limit(wanted.time_limit)?, ..Options::default() };
         let mut results = Generated::new(&recipe, chunks);
         let ended = py.detach(|| match self.runner() {
@@ -209,6 +211,6 @@ impl Backend {
             }
             Runner::Remote(remote) => remote.generate(&recipe, options, &watch, &mut results),
         });
-        Ok((results.take_fields(py)?, watch.failure(py, ended)))
+        Ok((results.take_fields(py)?, watch.failure(py, ended)?))
     }
 }

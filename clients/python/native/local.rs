@@ -16,7 +16,7 @@ fn watched(solver: &Solver, options: Options, watch: &Watch) -> Solver {
     let (solver, watch) = (solver.with_options(options).with_cancel(watch.cancel()), watch.clone());
     solver.with_progress(move |progress| {
         let build = progress.build.map(|build| build.fraction);
-        watch.poll(progress.done, progress.total.unwrap_or_default(), build);
+        watch.poll(progress.done, progress.total.unwrap_or_default(), build, progress.long_boards);
     })
 }
 

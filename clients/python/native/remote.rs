@@ -1,12 +1,18 @@
 //! Jobs on servers, through the crate's client.
 
-use std::{iter, pin::pin, sync::OnceLock, time::Duration};
+use std::{
+    collections::BTreeMap,
+    iter,
+    pin::pin,
+    sync::{Arc, Mutex, OnceLock},
+    time::Duration,
+};
 
 use futures::{SinkExt, StreamExt, TryStreamExt, channel::mpsc, stream};
 use pyo3::prelude::*;
 use slidesolve::{
-    Algorithm, Board, Notation, Options, Recipe, api,
-    client::{self, Batch, Client, Config, Results, VerifyBatch, VerifyOptions},
+    Algorithm, Board, LongBoard, Notation, Options, Recipe, api,
+    client::{self, Batch, Client, Config, Results, Update, VerifyBatch, VerifyOptions},
     puzzle::Tile,
 };
 use tokio::{
@@ -19,13 +25,16 @@ use crate::{
     input::{Part, Parts},
     options::Asked,
     value_error,
-    watch::Watch,
+    watch::{Watch, lock},
 };
 
 pyo3::import_exception!(slidesolve._errors, ServiceError);
 
 /// How soon a waiting call notices Ctrl-C, and how often it reports its progress.
 const POLL_EVERY: Duration = Duration::from_millis(50);
+
+/// The boards that a job is searching and that have proved long, by index. The client's thread writes them.
+type LongBoards = Arc<Mutex<BTreeMap<u64, LongBoard>>>;
 
 /// Some servers, and the thread that talks to them. The first job connects.
 pub struct Remote {
@@ -77,7 +86,15 @@ impl Remote {
                 }
             },
         );
-        self.run(parts.len(), watch, batches, Client::solve_batches, |(answers, ())| {
+        let start = |client: &Client, batches, long_boards: LongBoards| {
+            client.solve_batches_with_progress(batches, move |update: Update<()>| {
+                match update.is_answered {
+                    true => lock(&long_boards).remove(&update.board.index),
+                    false => lock(&long_boards).insert(update.board.index, update.board),
+                };
+            })
+        };
+        self.run(parts.len(), watch, batches, start, |(answers, ())| {
             results.extend_from_wire(answers.into_columns());
             if converts_early {
                 Python::attach(|py| results.convert_moves(py));
@@ -118,7 +135,8 @@ impl Remote {
             batch.is_full() || next.is_some_and(|(tiles, goal)| batch.is_delayed_by(tiles, goal))
         };
         let batches = batches(parts, VerifyBatch::default, ends_before, push);
-        self.run(parts.len(), watch, batches, Client::verify_columns, |(scores, ())| {
+        let start = |client: &Client, batches, _| client.verify_columns(batches);
+        self.run(parts.len(), watch, batches, start, |(scores, ())| {
             results.extend_from_wire(scores);
             results.len()
         })
@@ -145,7 +163,7 @@ impl Remote {
             time_limit_ms: milliseconds(options),
             ..api::GenerateRequest::default()
         };
-        let (start, mut made) = (|client: &Client, _| client.generate(request), 0);
+        let (start, mut made) = (|client: &Client, _, _| client.generate(request), 0);
         self.run(recipe.count as usize, watch, iter::empty::<()>(), start, |boards| {
             results.extend(&boards.tiles, &boards.steps, watch);
             made += boards.tiles.len() / shape.cells();
@@ -160,13 +178,13 @@ impl Remote {
         total: usize,
         watch: &Watch,
         batches: impl Iterator<Item = B>,
-        start: impl FnOnce(&Client, mpsc::Receiver<(B, ())>) -> Results<T>,
+        start: impl FnOnce(&Client, mpsc::Receiver<(B, ())>, LongBoards) -> Results<T>,
         mut take: impl FnMut(T) -> usize,
     ) -> PyResult<()> {
-        let done = std::cell::Cell::new(0);
+        let (done, long_boards) = (std::cell::Cell::new(0), LongBoards::default());
         let job = async {
             let (mut sender, receiver) = mpsc::channel(1);
-            let mut results = start(self.connect().await?, receiver);
+            let mut results = start(self.connect().await?, receiver, Arc::clone(&long_boards));
             let send = async move {
                 // Sending fails only if the job has, and then its results end with the cause.
                 sender.send_all(&mut stream::iter(batches).map(|batch| Ok((batch, ())))).await.ok();
@@ -183,8 +201,11 @@ impl Remote {
         let mut job = pin!(job);
         loop {
             let ended = self.runtime.block_on(async { timeout(POLL_EVERY, &mut job).await });
+            let done = done.get() as u64;
+            let under_way =
+                lock(&long_boards).range(done..).map(|(_, board)| board.clone()).collect();
             // Python runs outside the runtime, since it may call a client itself.
-            watch.poll(done.get() as u64, total as u64, None);
+            watch.poll(done, total as u64, None, under_way);
             match ended {
                 Ok(ended) => return ended.map_err(exception),
                 Err(_) if watch.cancel().is_cancelled() => return Ok(()),

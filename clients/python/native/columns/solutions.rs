@@ -5,6 +5,7 @@ use slidesolve::{
     Answer, Answers, Board, Move, MoveSet, Notation, Outcome,
     api::{self, SolveBatchResponse},
     notation::{write_first_moves, write_moves},
+    time_limit_advice,
 };
 
 use super::{Costs, Details, FAILED, Output, Texts, bound, extend_details, or_missing, padded};
@@ -123,7 +124,8 @@ impl Solutions {
                 "best moves are not known without a proof".into()
             }
             (Outcome::LimitReached, _, Some(limit)) => format!(
-                "{limit}; accept_suboptimal=True gives a solution that may not be the shortest"
+                "{limit}; accept_suboptimal=True gives a solution that may not be the shortest{}",
+                time_limit_advice(answer.suggested_time_limit())
             ),
             (_, _, Some(limit)) => format!("{limit} before every best move was found"),
             _ => return,

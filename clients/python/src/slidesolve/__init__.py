@@ -12,7 +12,7 @@ from ._client import Client
 from ._errors import Error, ServiceError, StatusCode, UnansweredError
 from ._native import VERSION
 from ._results import Generated, Scores, Solutions
-from ._rows import GeneratedBoard, Outcome, Score, Solution, Verdict
+from ._rows import GeneratedBoard, LongBoard, Outcome, Score, Solution, Verdict
 from ._solver import DEFAULT, Solver
 
 __version__ = VERSION
@@ -32,6 +32,7 @@ __all__ = [
     "Error",
     "Generated",
     "GeneratedBoard",
+    "LongBoard",
     "Outcome",
     "Score",
     "Scores",

@@ -1,7 +1,10 @@
 """The package's exceptions. Arguments that cannot be used raise ValueError or TypeError instead."""
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any
+
+from ._rows import LongBoard
 
 
 class StatusCode(Enum):
@@ -37,6 +40,9 @@ class Error(Exception):
 
     partial: Any = None
     """What the method would have returned, for the boards that have a result."""
+
+    long_boards: Sequence[LongBoard] = ()
+    """The bounds of any long boards that were still being searched."""
 
 
 class UnansweredError(Error):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 from ._native import Backend
-from ._progress import Report, reporter
+from ._progress import OnLongBoard, Report, reporter
 
 T = TypeVar("T")
 
@@ -30,15 +30,21 @@ class Handle(ABC):
             backend = self._started = self._start()
         return backend
 
-    def _run(self, job: Callable[..., T], progress: bool | Report, *arguments: object) -> T:
+    def _run(
+        self,
+        job: Callable[..., T],
+        progress: bool | Report,
+        *arguments: object,
+        on_long_board: OnLongBoard | None = None,
+    ) -> T:
         """Calls a method of the backend, whose last argument is what to report to.
 
         No variable holds the backend, or an exception's traceback would keep its threads running.
         """
         # Entering the context takes half as long as solving a small board.
-        if not progress:
+        if not progress and not on_long_board:
             return job(self._backend(), *arguments, None)
-        with reporter(progress) as report:
+        with reporter(progress, on_long_board) as report:
             return job(self._backend(), *arguments, report)
 
     def _with_partial(self, error: BaseException, partial: object) -> BaseException:

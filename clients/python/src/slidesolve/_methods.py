@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
 from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Unpack, overload
@@ -12,9 +12,9 @@ from ._checks import check_row, check_rows
 from ._handle import Handle
 from ._inputs import pandas_index, plain, slices, spell_all, whole
 from ._native import Backend, is_one_board
-from ._progress import Report, in_thread, iterate, reporter
+from ._progress import Listener, OnLongBoard, Report, in_thread, iterate, reporter
 from ._results import Generated, Scores, Solutions
-from ._rows import VERDICTS, Score, solution
+from ._rows import VERDICTS, LongBoard, Score, solution
 
 if TYPE_CHECKING:
     from ._types import (
@@ -54,16 +54,20 @@ class Methods(Handle):
         stats: bool = False,
         check: bool = True,
         progress: bool | Report = False,
+        on_long_board: OnLongBoard | None = None,
     ) -> Any:
         """Solves one board and returns a `Solution`, or many and returns `Solutions`.
 
         `goal` is a name, one board for all, or one for each. `width` is that of flat boards that
         are not square. `time_limit` is in seconds a board. With `check`, a board that is invalid,
-        reaches a limit or fails raises `UnansweredError`.
+        reaches a limit or fails raises `UnansweredError`. `on_long_board` is given the bounds of
+        each board that takes long, several times a second.
         """
         given = plain(boards), plain(goal), width
         options = moves, best_moves, accept_suboptimal, algorithm, notation, time_limit, stats
-        is_one, fields, error = self._run(Backend.solve, progress, given, options)
+        is_one, fields, error = self._run(
+            Backend.solve, progress, given, options, on_long_board=on_long_board
+        )
         result = solution(*fields) if is_one else Solutions(*fields, _index=pandas_index(boards))
         return self._finish(result, error, check)
 
@@ -242,17 +246,19 @@ def _in_chunks(
     goal: Any = None,
     check: bool = True,
     progress: bool | Report = False,
+    on_long_board: OnLongBoard | None = None,
     **options: Any,
 ) -> Iterator[Any]:
     """Calls `method` on each slice of the columns, the first of which is the boards."""
     total, done = len(columns[0]) if isinstance(columns[0], Sized) else 0, 0
     is_shared = goal is None or (isinstance(goal, Sized) and is_one_board(plain(goal), None))
     sliced = [slices(column, size) for column in columns + [goal] * (not is_shared)]
-    with reporter(progress) as report:
+    with reporter(progress, on_long_board) as report:
 
-        def report_all(more: int, _: int, build: float | None) -> None:
-            if report:
-                report(done + more, total, build)
+        @Listener
+        def report_all(more: int, _: int, build: float | None, boards: Sequence[LongBoard]) -> None:
+            placed = [board._replace(index=done + board.index) for board in boards]
+            report(done + more, total, build, placed)
 
         for chunk in zip_longest(*sliced, fillvalue=[]):
             own_goal = goal if is_shared else chunk[-1]

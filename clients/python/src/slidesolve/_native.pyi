@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias, final
 
+from ._rows import LongBoard
+
 _Input: TypeAlias = tuple[object, object, int | None]
-_Report: TypeAlias = Callable[[int, int, float | None], object] | None
+_Report: TypeAlias = Callable[[int, int, float | None, list[LongBoard]], object] | None
 _Ended: TypeAlias = tuple[bool, tuple[Any, ...], BaseException | None]
 
 VERSION: str

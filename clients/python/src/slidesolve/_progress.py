@@ -6,9 +6,11 @@ cancels the job.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from ._rows import LongBoard
 
 if TYPE_CHECKING:
     import threading
@@ -18,6 +20,9 @@ T = TypeVar("T")
 Report = Callable[[int, int, float | None], object]
 """Takes the boards that are done, all of the boards, and how far any build of tables has come."""
 
+OnLongBoard = Callable[[LongBoard], object]
+"""Takes a long board whenever its figures have changed."""
+
 # How soon a job that waits for its reader notices that the reader has gone.
 _POLL_SECONDS = 0.05
 
@@ -26,12 +31,42 @@ class _Abandoned(Exception):
     """Nobody waits for the job any longer."""
 
 
+class Listener:
+    """A `Report` of our own, which takes the long boards too."""
+
+    def __init__(self, hear: Callable[[int, int, float | None, Sequence[LongBoard]], object]):
+        self._hear = hear
+
+    def __call__(
+        self, done: int, total: int, build: float | None, boards: Sequence[LongBoard] = ()
+    ) -> None:
+        self._hear(done, total, build, boards)
+
+
 @contextmanager
-def reporter(progress: bool | Report) -> Iterator[Report | None]:
-    """What to report to: nothing, a bar or the caller's own function."""
-    if callable(progress) or not progress:
-        yield progress if callable(progress) else None
-        return
+def reporter(
+    progress: bool | Report, on_long_board: OnLongBoard | None = None
+) -> Iterator[Listener]:
+    """What to report to. It passes each report on to a bar, or to the caller's own functions."""
+    told: set[LongBoard] = set()
+    with nullcontext(progress) if callable(progress) or not progress else _bar() as report:
+
+        def hear(done: int, total: int, build: float | None, boards: Sequence[LongBoard]) -> None:
+            nonlocal told
+            if isinstance(report, Listener):
+                report(done, total, build, boards)
+            elif callable(report):
+                report(done, total, build)
+            if on_long_board:
+                news, told = [board for board in boards if board not in told], set(boards)
+                for board in news:
+                    on_long_board(board)
+
+        yield Listener(hear)
+
+
+@contextmanager
+def _bar() -> Iterator[Listener]:
     try:
         from tqdm.auto import tqdm
     except ImportError as error:
@@ -39,24 +74,24 @@ def reporter(progress: bool | Report) -> Iterator[Report | None]:
 
     with tqdm(unit=" boards", unit_scale=True) as bar:
 
-        def show(done: int, total: int, build: float | None) -> None:
+        def show(done: int, total: int, build: float | None, boards: Sequence[LongBoard]) -> None:
             bar.total = total or None
-            bar.set_postfix_str("" if build is None else f"building tables {build:.0%}", False)
+            notes = [] if build is None else [f"building tables {build:.0%}"]
+            bar.set_postfix_str(", ".join([*notes, *map(str, boards[:1])]), False)
             # A bar that does not advance would not show its clock or the build.
             if not bar.update(done - bar.n):
                 bar.refresh()
 
-        yield show
+        yield Listener(show)
 
 
-def _until(stop: threading.Event, report: Report | None) -> Report:
-    def check(done: int, total: int, build: float | None) -> None:
+def _until(stop: threading.Event, report: Listener) -> Listener:
+    def check(done: int, total: int, build: float | None, boards: Sequence[LongBoard]) -> None:
         if stop.is_set():
             raise _Abandoned
-        if report:
-            report(done, total, build)
+        report(done, total, build, boards)
 
-    return check
+    return Listener(check)
 
 
 async def in_thread(job: Callable[..., T], *arguments: Any, **options: Any) -> T:
@@ -74,9 +109,7 @@ async def in_thread(job: Callable[..., T], *arguments: Any, **options: Any) -> T
             stop.set()
 
 
-def iterate(
-    job: Callable[[Callable[[T], None], Report], None], report: Report | None
-) -> Iterator[T]:
+def iterate(job: Callable[[Callable[[T], None], Report], None], report: Listener) -> Iterator[T]:
     """Yields what `job` hands to its first argument. It runs on another thread, one item ahead."""
     import queue
     import threading

@@ -80,6 +80,28 @@ def solution(
     return tuple.__new__(Solution, row)
 
 
+class LongBoard(NamedTuple):
+    """A board that is taking long to solve, and what its searches know so far."""
+
+    index: int  # type: ignore[assignment]  # It hides the tuple's method.
+    """Its place among the call's boards."""
+    lower_bound: int
+    steps: int | None
+    """The length of the shortest solution so far."""
+    moves: str | None
+    """That solution, if moves were asked for."""
+    nodes: int
+    search_time: float
+    """In seconds."""
+    time_left: float | None
+    """The estimated further seconds of search until the proof ends. The limit may come first."""
+    summary: str
+    """The figures in words."""
+
+    def __str__(self) -> str:
+        return f"board {self.index}: {self.summary}"
+
+
 class Score(NamedTuple):
     """One solution's row of `Scores`."""
 

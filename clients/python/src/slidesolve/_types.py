@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
-from ._progress import Report
+from ._progress import OnLongBoard, Report
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,6 +40,7 @@ class SolveOptions(CommonOptions, total=False):
     notation: Notation
     accept_suboptimal: bool
     algorithm: Algorithm | None
+    on_long_board: OnLongBoard | None
     stats: bool
     check: bool
 
