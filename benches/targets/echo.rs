@@ -29,6 +29,7 @@ fn not_measured<T>() -> Reply<T> {
 
 #[tonic::async_trait]
 impl SolverService for Echo {
+    type SolveProgressStream = Replies<SolveProgressResponse>;
     type SolveStreamStream = Replies<SolveResponse>;
     type SolveBatchStream = Replies<SolveBatchResponse>;
     type VerifyStream = Replies<VerifyResponse>;
@@ -37,6 +38,10 @@ impl SolverService for Echo {
 
     async fn solve(&self, request: Request<SolveRequest>) -> Reply<SolveResponse> {
         Ok(Response::new(answer(request.into_inner())))
+    }
+
+    async fn solve_progress(&self, _: Request<SolveRequest>) -> Reply<Self::SolveProgressStream> {
+        not_measured()
     }
 
     async fn solve_stream(

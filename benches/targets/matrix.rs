@@ -149,6 +149,7 @@ impl Feature {
                 goals: goals.filter(|_| shared.is_none()).flat_map(Board::tiles).copied().collect(),
                 options: Some(self.options),
                 id: 0,
+                include_progress: false,
             }
         };
         let shapes = records.chunk_by(|a, b| shape(a) == shape(b));

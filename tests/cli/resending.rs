@@ -51,11 +51,14 @@ fn unreliable_relay(server: String) -> (String, Arc<AtomicUsize>) {
     (address, cuts)
 }
 
-/// A relay that cuts a connection when its server is silent for a while, as proxies do.
+/// A relay that cuts a connection when it has been open for a while, as some proxies do.
 fn impatient_relay(server: String) -> String {
     relay(server, |_, mut far, mut near| {
-        far.set_read_timeout(Some(Duration::from_millis(1500))).unwrap();
-        let _ = io::copy(&mut far, &mut near);
+        thread::scope(|scope| {
+            scope.spawn(move || io::copy(&mut far, &mut near));
+            thread::sleep(Duration::from_millis(1500));
+            let _ = far.shutdown(Shutdown::Both);
+        });
     })
 }
 

@@ -25,6 +25,7 @@ def test_reflection_lists_every_rpc(server: Server) -> None:
     names = {method.rpartition(".")[2] for method in methods}
     assert names == {
         "Solve",
+        "SolveProgress",
         "SolveStream",
         "SolveBatch",
         "Verify",
