@@ -8,9 +8,8 @@ use std::{env, error::Error, fs, path::PathBuf};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let transitions = redundant::transitions().into_iter().flatten();
-    let automaton: Vec<u8> = transitions.flat_map(u32::to_le_bytes).collect();
-    fs::write(out.join("automaton.bin"), automaton)?;
+    let transitions = redundant::transitions();
+    fs::write(out.join("automaton.rs"), format!("{:?}", transitions.as_flattened()))?;
 
     #[cfg(feature = "grpc")]
     {

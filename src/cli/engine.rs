@@ -27,9 +27,9 @@ pub struct EngineArgs {
     /// The most memory that the whole process uses [default: what fits the container or the machine]
     #[arg(long, env = "SLIDESOLVE_MEMORY", value_name = "SIZE")]
     memory: Option<ByteSize>,
-    /// The most of that for all searches together; one search may use half
-    #[arg(long, env = "SLIDESOLVE_SEARCH_MEMORY", value_name = "SIZE", default_value_t = ByteSize(default().search_memory as u64))]
-    search_memory: ByteSize,
+    /// The most of that for all searches together; one search may use half [default: 1 GiB, or half of --memory if that is more]
+    #[arg(long, env = "SLIDESOLVE_SEARCH_MEMORY", value_name = "SIZE")]
+    search_memory: Option<ByteSize>,
     /// The most of that for tables, those being built included
     #[arg(long, env = "SLIDESOLVE_TABLE_MEMORY", value_name = "SIZE", default_value_t = ByteSize(default().table_memory as u64))]
     table_memory: ByteSize,
@@ -58,7 +58,7 @@ impl EngineArgs {
                 .collect(),
             cache_dir: self.cache_dir.clone().or_else(|| default().cache_dir),
             memory: self.memory.map(|size| size.0 as usize),
-            search_memory: self.search_memory.0 as usize,
+            search_memory: self.search_memory.map(|size| size.0 as usize),
             table_memory: self.table_memory.0 as usize,
             table_disk: self.table_disk.0,
         };

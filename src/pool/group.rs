@@ -25,6 +25,8 @@ pub enum GroupKind {
     Unordered,
     /// A table's build, which has the builds' share of the workers.
     Build,
+    /// One task's helpers, which get only the time that nothing else wants.
+    Help,
 }
 
 /// A group's owner. Dropping it cancels the tasks, each at the end of its slice if not sooner.
@@ -62,6 +64,11 @@ impl TaskGroup {
         F: Future<Output = ()> + Send + 'static,
     {
         self.0.spawn(rank, false, task);
+    }
+
+    /// The tasks that have not finished.
+    pub fn unfinished(&self) -> usize {
+        self.0.unfinished.load(Relaxed)
     }
 }
 
@@ -122,7 +129,7 @@ impl Group {
         let about = task.metadata();
         let (level, is_split_off) = match self.kind {
             GroupKind::Unordered => (about.level(), about.is_split_off),
-            GroupKind::Ordered | GroupKind::Build => (0, false),
+            GroupKind::Ordered | GroupKind::Build | GroupKind::Help => (0, false),
         };
         state.ready.push(level, is_split_off, about.rank, task);
     }
@@ -141,6 +148,7 @@ impl Group {
     fn send(self: &Arc<Self>, task: Task) {
         let queue = match (self.kind, task.metadata().level()) {
             (GroupKind::Build, _) => Queue::Builds,
+            (GroupKind::Help, _) => Queue::Helpers,
             (_, 0) => Queue::New,
             _ => Queue::Continuing,
         };

@@ -2,13 +2,14 @@
 //!
 //! A *task* is a future that runs for one time slice and then yields. While it waits for anything
 //! else it holds no worker. Tasks belong to a [`TaskGroup`], one for each call, and reach the workers
-//! over three crossbeam channels, the run queues. Four rules make that fair without knowing any
+//! over four crossbeam channels, the run queues. Five rules make that fair without knowing any
 //! task's cost beforehand:
 //!
 //! - A group has at most one task a worker in the run queues, so groups take equal turns.
 //! - Tasks that have not run yet have a queue of their own, so they wait for about one slice.
 //! - Workers divide their time evenly between that queue and the one for tasks that have run.
 //! - Table builds have the third queue, and get half of the time however many calls there are.
+//! - Tasks that help a long search have the fourth, and run only while the others are empty.
 
 mod affinity;
 mod feedback_queue;
@@ -50,12 +51,14 @@ pub enum Queue {
     Continuing,
     /// Tasks that build tables.
     Builds,
+    /// Tasks that help other tasks.
+    Helpers,
 }
 
 /// The run queues, and what else the workers and the task groups share.
 pub struct Scheduler {
     /// The groups' turns bound their length, so they need no capacity of their own.
-    queues: [(Sender<Turn>, Receiver<Turn>); 3],
+    queues: [(Sender<Turn>, Receiver<Turn>); 4],
     workers: usize,
     busy: AtomicUsize,
     closed: AtomicBool,

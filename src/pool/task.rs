@@ -12,7 +12,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{GroupKind, feedback_queue::level_after, group::Group};
+use super::{GroupKind, Queue, TaskGroup, feedback_queue::level_after, group::Group};
 
 /// Tasks on the levels below this have run for a quarter of a second at most.
 const YOUNG_LEVELS: usize = 3;
@@ -103,6 +103,19 @@ impl TaskContext {
     /// Whether the group has fewer tasks than there are workers, so that splitting one would help.
     pub fn has_too_few_tasks(&self) -> bool {
         self.group.unfinished.load(Relaxed) < self.group.scheduler.workers
+    }
+
+    /// The workers that have nothing to do.
+    pub fn idle_workers(&self) -> usize {
+        let scheduler = &self.group.scheduler;
+        let queues = [Queue::New, Queue::Continuing, Queue::Builds, Queue::Helpers];
+        let waiting: usize = queues.map(|queue| scheduler.waiting(queue)).iter().sum();
+        scheduler.workers.saturating_sub(scheduler.busy_workers() + waiting)
+    }
+
+    /// An empty group for tasks that help this one.
+    pub fn helpers(&self) -> TaskGroup {
+        TaskGroup::new(&self.group.scheduler, GroupKind::Help)
     }
 
     /// Adds a task to the group, for work that this one leaves.

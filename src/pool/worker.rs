@@ -80,8 +80,10 @@ impl Worker {
         let waited = start - mem::replace(&mut self.idle_since, scheduler.clock.now());
         let took = self.idle_since - start;
         self.should_poll = waited < POLL_TIME && took < SHORT_TASK;
-        self.calls_over_builds.charge(queue != Queue::Builds, took);
-        if queue != Queue::Builds {
+        if queue != Queue::Helpers {
+            self.calls_over_builds.charge(queue != Queue::Builds, took);
+        }
+        if matches!(queue, Queue::New | Queue::Continuing) {
             self.new_over_continuing.charge(queue == Queue::New, took);
         }
         group.end_turn();
@@ -101,6 +103,7 @@ impl Worker {
             recv(first) -> turn => (order[0], turn.ok().flatten()),
             recv(second) -> turn => (order[1], turn.ok().flatten()),
             recv(third) -> turn => (order[2], turn.ok().flatten()),
+            recv(self.scheduler.receiver(Queue::Helpers)) -> turn => (Queue::Helpers, turn.ok().flatten()),
         }
     }
 }

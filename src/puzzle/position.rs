@@ -121,6 +121,19 @@ impl Position {
         self.layout.shape
     }
 
+    /// The class that it would have as a goal.
+    pub fn layout_as_goal(&self) -> Layout {
+        let shape = self.shape();
+        let nearer_edge = |at: usize, side: usize| at.min(side - 1 - at);
+        let row = nearer_edge(shape.row(self.blank), shape.height());
+        let column = nearer_edge(shape.column(self.blank), shape.width());
+        let is_transposed = shape.width() == shape.height() && row > column;
+        Layout {
+            shape,
+            blank: if is_transposed { shape.cell(column, row) } else { shape.cell(row, column) },
+        }
+    }
+
     /// The cell that the blank is on.
     #[inline]
     pub fn blank(&self) -> Cell {

@@ -115,6 +115,11 @@ impl MemoryBudget {
             .min(self.own.saturating_sub(used).saturating_add(borrowable))
     }
 
+    /// The most that one more lease should take: half of what is left, within the limit for each.
+    pub fn fair_share(&self) -> usize {
+        (self.available().saturating_sub(self.reserve) / 2).min(self.per_lease)
+    }
+
     /// Whether more than a quarter of what it could have is leased.
     pub fn is_tight(&self) -> bool {
         self.used() > self.available() / (TIGHT_DIVISOR - 1)

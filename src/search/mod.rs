@@ -4,14 +4,18 @@
 //! | Module | What it finds, and how |
 //! |---|---|
 //! | `bounded` | A shortest solution, by A* and IDA* with a heuristic |
+//! | `both_ends` | A solution within a bound, or that there is none, by two such searches that meet |
 //! | `breadth` | A shortest solution, by breadth-first search without tables |
 //! | `anytime` | A short solution on a board of any size, by beam search |
 
 pub mod anytime;
+pub mod both_ends;
 pub mod bounded;
 mod breadth;
 mod budget;
 mod spare;
+
+use std::sync::Arc;
 
 pub use breadth::Algorithm;
 pub use budget::{Lease, MemoryBudget, OutOfMemory, TimeSlice};
@@ -28,6 +32,17 @@ pub trait Search: Send {
 
     /// The boards generated so far.
     fn nodes(&self) -> u64;
+
+    /// What other threads could do for it now.
+    fn shared_work(&self) -> Option<Arc<dyn SharedWork>> {
+        None
+    }
+}
+
+/// Work that any number of threads may join and leave. They hold nothing between their slices.
+pub trait SharedWork: Send + Sync {
+    /// Works for a slice, and returns whether there may be more to do.
+    fn work(&self, slice: TimeSlice) -> bool;
 }
 
 /// The state of a search when [`Search::run`] returns.

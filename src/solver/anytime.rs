@@ -1,6 +1,6 @@
 //! Sharing a time limit between proving a lower bound and shortening a solution.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use super::{
     cache::{PROVABLE_CELLS, Standing},
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     puzzle::{Move, Position},
-    search::{SearchStatus, anytime::Shortener},
+    search::{SearchStatus, SharedWork, anytime::Team},
 };
 
 /// The proof runs alone at first: for this share of the limit if the board can usually be proven, and
@@ -60,30 +60,36 @@ pub(super) async fn shortest_in_time(
         }
     }
 
-    let lease = context.engine.search_memory.lease();
-    let construct = |_| Box::new(Shortener::new(position, lease));
-    let (mut shortener, _) = context.run_slice(Duration::MAX, construct).await;
-    let mut proven = None;
-    while proven.is_none() && !context.time_left().is_zero() {
-        let gap = shortener.best().len() as u32 - proof.lower_bound();
+    let memory = &context.engine.search_memory;
+    let (team, _) =
+        context.run_slice(Duration::MAX, |_| Arc::new(Team::new(position, memory))).await;
+    let mut best = team.best();
+    while best.len() as u32 > proof.lower_bound() && !context.time_left().is_zero() {
+        let gap = best.len() as u32 - proof.lower_bound();
         let (share, time_left) = (share_of_proof(proof, cells, gap), context.time_left());
-        if gap == 0 {
-            break;
-        } else if context.should_release_memory() {
+        if context.should_release_memory() {
             proof.release_memory();
-            shortener.release_memory();
+            team.release_memory();
             context.yield_now().await;
+        } else if !proof.has_ended()
+            && let Some(hard) = proof.harden(context, false).await
+        {
+            // Out of time or of memory, the solution so far stands.
+            proof.finish_hard(context, hard, &team).await.ok();
+            return team.best();
         } else if proof.spent() >= context.spent().mul_f64(share) {
-            let own_time = time_left.mul_f64(1.0 - share);
-            context.run_slice(time_left, |slice| shortener.run(slice, own_time)).await;
+            team.expect(time_left.mul_f64(1.0 - share), context.workers());
+            context.share(|| Some(team.clone()));
+            context.run_slice(time_left, |slice| team.work(slice)).await;
         } else if let Ok(SearchStatus::Solved(moves)) = proof.advance(context).await {
-            proven = Some(moves);
+            team.offer(&moves);
         }
-        context.report(proof.lower_bound(), Some(shortener.best()), None);
+        best = team.best();
+        context.stats.nodes += team.take_nodes();
+        context.report(proof.lower_bound(), Some(&best), None);
     }
-    context.stats.nodes += shortener.nodes();
-    if shortener.best().len() as u32 > proof.lower_bound() && proven.is_none() {
+    if best.len() as u32 > proof.lower_bound() {
         proof.charge(context, Duration::ZERO, Standing::Failed).await;
     }
-    proven.unwrap_or_else(|| shortener.best().to_vec())
+    best
 }

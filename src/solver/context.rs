@@ -1,12 +1,20 @@
 //! What one board's searches are handed: the engine, the task that runs them, and a time limit.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use super::{Engine, Stats, watch::Tracker};
-use crate::{pool::TaskContext, puzzle::Move, search::TimeSlice, sys};
+use super::{Engine, Stats, helpers::Helpers, watch::Tracker};
+use crate::{
+    pool::TaskContext,
+    puzzle::Move,
+    search::{SharedWork, TimeSlice},
+    sys,
+};
 
 /// A search that overruns its slice by this much may not have been running all the while.
 const OVERRUN: Duration = Duration::from_millis(1);
+
+/// A search that has taken this long is worth waking other workers for.
+const HELP_AFTER: Duration = Duration::from_millis(2);
 
 /// Why a search gives up its worker.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +37,7 @@ pub struct SearchContext<'a> {
     pub(super) stats: Stats,
     /// Only a board to solve has one. The proofs that verify and generate make are not followed.
     pub(super) tracker: Option<Tracker>,
+    helpers: Option<Helpers>,
 }
 
 impl<'a> SearchContext<'a> {
@@ -39,7 +48,16 @@ impl<'a> SearchContext<'a> {
         before_suspending: &'a mut (dyn FnMut(Suspension) + Send),
     ) -> SearchContext<'a> {
         let (limit, stats) = Default::default();
-        SearchContext { engine, task, before_suspending, cpu_time, limit, stats, tracker: None }
+        SearchContext {
+            engine,
+            task,
+            before_suspending,
+            cpu_time,
+            limit,
+            stats,
+            tracker: None,
+            helpers: None,
+        }
     }
 
     /// Starts a new account, with this time limit.
@@ -68,6 +86,19 @@ impl<'a> SearchContext<'a> {
         if let Some(tracker) = &mut self.tracker {
             tracker.report(self.stats, lower_bound, best, time_needed);
         }
+    }
+
+    /// Has idle workers join in some work, in place of any that was shared before. They run only while
+    /// no task waits, and so while this one runs too. Its own time therefore covers theirs.
+    pub(super) fn share(&mut self, work: impl FnOnce() -> Option<Arc<dyn SharedWork>>) {
+        if self.spent() >= HELP_AFTER {
+            self.helpers.get_or_insert_with(|| Helpers::new(self.task)).offer(work(), self.task);
+        }
+    }
+
+    /// The workers that this search has or could have now, its own included.
+    pub(super) fn workers(&self) -> usize {
+        1 + self.task.idle_workers() + self.helpers.as_ref().map_or(0, Helpers::count)
     }
 
     /// Lets `search` run for up to `most`, within the task's slice. Returns the time that it took too.
@@ -104,6 +135,7 @@ impl<'a> SearchContext<'a> {
     /// Gives up the worker until tables arrive.
     pub(super) async fn wait_for<T>(&mut self, tables: impl Future<Output = T>) -> T {
         (self.before_suspending)(Suspension::Blocked);
+        self.helpers = None;
         // The wait may make a long board of one that has hardly been searched.
         if let Some(tracker) = &mut self.tracker {
             tracker.show(self.stats);

@@ -18,8 +18,9 @@ pub struct Config {
     /// The most bytes that the solver, and a server around it, may use in all. The default fits the
     /// container's limit or the machine. The boards and the answers that a caller holds do not count.
     pub memory: Option<usize>,
-    /// The most of that for all searches together. One search may hold half.
-    pub search_memory: usize,
+    /// The most of that for all searches together. One search may hold half. The default is 1 GiB, or
+    /// half of a given `memory` if that is more.
+    pub search_memory: Option<usize>,
     /// The most of that for tables, those being built included.
     pub table_memory: usize,
     /// Bytes for tables in the cache folder.
@@ -36,7 +37,7 @@ impl Default for Config {
                 .map(PathBuf::from)
                 .or_else(|| Some(dirs::cache_dir()?.join("slidesolve"))),
             memory: None,
-            search_memory: 1 << 30,
+            search_memory: None,
             table_memory: 2 << 30,
             table_disk: 4 << 30,
         }

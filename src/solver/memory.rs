@@ -21,6 +21,9 @@ const WORKER_BYTES: usize = 24 << 20;
 /// Enough for the permanent tables of every shape of up to nine cells.
 const SMALL_TABLE_BYTES: usize = 9 << 20;
 
+/// The least that searches may use by default.
+const SEARCH_BYTES: usize = 1 << 30;
+
 /// By default a server's calls may use about this much, beside all that searches and tables may.
 const CALL_BYTES: usize = 4 << 30;
 
@@ -40,8 +43,9 @@ pub struct Memory {
 impl Memory {
     /// Divides the configured limit. `front_end` is what the caller needs beside its leases.
     pub(super) fn new(config: &Config, workers: usize, front_end: usize) -> Result<Memory, Error> {
-        let wanted =
-            config.search_memory.saturating_add(config.table_memory).saturating_add(CALL_BYTES);
+        let search_cap = (config.search_memory)
+            .unwrap_or_else(|| SEARCH_BYTES.max(config.memory.unwrap_or(0) / 2));
+        let wanted = search_cap.saturating_add(config.table_memory).saturating_add(CALL_BYTES);
         // An eighth is left for the page cache, and for whatever else runs beside this process.
         let default =
             || system_limit().map_or(wanted, |limit| wanted.min(limit - limit / 8)).max(LEAST);
@@ -55,7 +59,7 @@ impl Memory {
         let pool = MemoryBudget::new(leasable / 4 * 3, usize::MAX);
         Ok(Memory {
             total,
-            search: pool.part(leasable / 8, config.search_memory, |cap| cap / 2),
+            search: pool.part(leasable / 8, search_cap, |cap| cap / 2),
             tables: pool.part(0, config.table_memory, |cap| cap),
             permanent_tables: pool.part(SMALL_TABLE_BYTES, usize::MAX, |cap| cap),
             pool,
@@ -146,7 +150,7 @@ mod tests {
         if limit >= 8192 * MIB {
             assert_eq!(
                 (memory.search.capacity(), memory.tables.capacity()),
-                (config.search_memory, config.table_memory)
+                (SEARCH_BYTES, config.table_memory)
             );
         }
     }

@@ -6,8 +6,8 @@
 //! | `boards`, `options`, `answer` | What goes in and what comes out |
 //! | `job` | Working through a list of items on the workers, a chunk to a task |
 //! | `solve`, `verify`, `generate` | The three kinds of job |
-//! | `proof`, `anytime` | Which search a board gets |
-//! | `context` | A search's account of its time, and its link to the scheduler |
+//! | `proof`, `hard`, `anytime` | Which searches a board gets |
+//! | `context`, `helpers` | A search's account of its time, and its link to the scheduler and to idle workers |
 //! | `watch`, `progress` | How a long board's bounds reach its caller, and how they are put in words |
 //! | `cache` | The tables in memory, and when to fetch more |
 //! | `engine`, `memory` | What all searches share, and how the memory limit is divided |
@@ -22,6 +22,8 @@ mod engine;
 mod error;
 mod generate;
 mod handle;
+mod hard;
+mod helpers;
 mod job;
 mod memory;
 mod options;

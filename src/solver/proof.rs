@@ -7,14 +7,19 @@ use std::{
 
 use super::{
     Engine, Limit, Options,
-    cache::{Cached, Effort, Standing},
+    cache::{Cached, Effort, Standing, Wish},
     context::SearchContext,
+    hard::HardProof,
 };
 use crate::{
     puzzle::{Move, Position},
-    search::{Algorithm, Bounds, Search, SearchStatus, bounded},
-    tables::Tables,
+    search::{Algorithm, Bounds, Search, SearchStatus, anytime::Team, bounded},
+    tables::{TableSet, Tables},
 };
+
+/// A board is easy while its search with tables has taken less than this. A search from both ends
+/// takes about half as long to prepare.
+const HEAD_START: Duration = Duration::from_millis(20);
 
 /// How a proof searches.
 #[derive(Clone)]
@@ -56,6 +61,11 @@ pub(super) struct Proof<'a> {
     /// The lower bound rises with everything proven.
     bounds: Bounds,
     spent: Duration,
+    /// The part of that with tables, and how much of it has gone towards the tables of its start.
+    spent_with_tables: Duration,
+    wished: Duration,
+    /// The nodes of the running search that the stats have. Helpers add to them between its slices.
+    counted: u64,
     /// When its time was last charged to the table cache.
     charged_at: Option<Instant>,
 }
@@ -68,6 +78,9 @@ impl<'a> Proof<'a> {
             method,
             bounds,
             spent: Duration::ZERO,
+            spent_with_tables: Duration::ZERO,
+            wished: Duration::ZERO,
+            counted: 0,
             charged_at: None,
         }
     }
@@ -91,7 +104,7 @@ impl<'a> Proof<'a> {
     /// Drops the search's memory. It will start again from the bound that it has proven.
     pub fn release_memory(&mut self) {
         if !self.has_ended() {
-            self.state = State::Unstarted;
+            (self.state, self.counted) = (State::Unstarted, 0);
         }
     }
 
@@ -111,7 +124,7 @@ impl<'a> Proof<'a> {
             }
             (_, Method::Tables(cached)) => match &cached.tables {
                 Tables::Heuristic(tables) => {
-                    bounded::with_patterns(Arc::clone(tables), position, bounds, lease())
+                    bounded::with_patterns(tables, position, bounds, lease())
                 }
                 Tables::Exact(table) => {
                     let moves = table.solve(position);
@@ -130,9 +143,13 @@ impl<'a> Proof<'a> {
             (Method::UntilTables { may_wait: true }, Some(to_half_time)) => to_half_time,
             _ => context.time_left(),
         };
-        let before = search.nodes();
+        context.share(|| search.shared_work());
         let (status, took) = context.run_slice(most, |slice| search.run(slice)).await;
-        context.stats.nodes += search.nodes() - before;
+        context.stats.nodes +=
+            search.nodes() - std::mem::replace(&mut self.counted, search.nodes());
+        if self.has_tables() {
+            self.spent_with_tables += took;
+        }
         self.spent += took;
         self.bounds.lower = match &status {
             Ok(SearchStatus::Solved(moves)) => moves.len() as u32,
@@ -187,6 +204,47 @@ impl<'a> Proof<'a> {
         }
     }
 
+    /// The proof from both ends, if the board has turned out to be hard and its start's tables are there.
+    pub async fn harden(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        may_wait: bool,
+    ) -> Option<HardProof<'a>> {
+        let Method::Tables(goal_tables) = &self.method else { return None };
+        let is_late = context.spent() >= context.limit / 2;
+        if !TableSet::BOTH_ENDS_CELLS.contains(&self.position.shape().cells())
+            || may_wait && self.spent_with_tables < HEAD_START
+            || context.time_left() < HEAD_START
+        {
+            return None;
+        }
+        let (cache, set) = (&context.engine.tables, self.position.layout_as_goal().into());
+        let saving =
+            self.spent_with_tables - std::mem::replace(&mut self.wished, self.spent_with_tables);
+        let wish = Wish { saving, is_urgent: may_wait && is_late, may_wait };
+        let goal_tables = Arc::clone(goal_tables);
+        let start_tables = match cache.wish(set, wish) {
+            Some(pending) => context.wait_for(pending).await.ok()?,
+            None => cache.get(set).clone()?,
+        };
+        self.release_memory();
+        Some(HardProof::new(self.position, [start_tables, goal_tables], self.bounds, may_wait))
+    }
+
+    /// Hands over to the proof from both ends, until that ends or the time is up. `team` keeps the
+    /// shortest solution that is found.
+    pub async fn finish_hard(
+        &mut self,
+        context: &mut SearchContext<'_>,
+        hard: HardProof<'a>,
+        team: &Arc<Team>,
+    ) -> Result<(), Limit> {
+        let mut hard = Box::new(hard);
+        let result = Box::pin(hard.run(context, team)).await;
+        self.bounds.lower = hard.lower_bound();
+        result
+    }
+
     /// Searches to the end: a shortest solution, or none if all are above the upper bound.
     pub async fn finish(
         &mut self,
@@ -201,7 +259,16 @@ impl<'a> Proof<'a> {
                     self.release_memory();
                     context.yield_now().await;
                 }
-                SearchStatus::Paused => {}
+                SearchStatus::Paused => {
+                    if let Some(hard) = self.harden(context, true).await {
+                        let team =
+                            Arc::new(Team::new(self.position, &context.engine.search_memory));
+                        self.finish_hard(context, hard, &team).await?;
+                        return Ok(
+                            Some(team.best()).filter(|best| best.len() as u32 <= self.bounds.upper)
+                        );
+                    }
+                }
             }
         }
     }

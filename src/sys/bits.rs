@@ -20,10 +20,7 @@ macro_rules! return_if_supported {
             fn compiled<T>(work: impl FnOnce() -> T) -> T {
                 work()
             }
-            let supported = $(is_x86_feature_detected!($feature))&&+;
-            #[cfg(test)]
-            let supported = supported && !PORTABLE.get();
-            if supported {
+            if $(is_x86_feature_detected!($feature))&&+ && !is_portable() {
                 // SAFETY: the features were just detected. Without them, counting bits alone takes
                 // a dozen instructions, twice in every table look-up.
                 return unsafe { compiled($work) };
@@ -48,8 +45,18 @@ pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
 /// third faster.
 #[inline(always)]
 pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    return_if_supported!(work, "popcnt", "bmi1", "avx512bw", "avx512vl");
+    return_if_supported!(work, "popcnt", "bmi1", "bmi2", "avx512bw", "avx512vl");
     accelerated(work)
+}
+
+/// Whether a test has asked for no special instructions on this thread.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn is_portable() -> bool {
+    #[cfg(test)]
+    return PORTABLE.get();
+    #[cfg(not(test))]
+    false
 }
 
 /// Runs `work` with no special instructions.

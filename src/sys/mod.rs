@@ -3,6 +3,7 @@
 pub mod bits;
 mod clock;
 pub mod memory;
+pub mod simd;
 mod threads;
 
 pub use clock::{Clock, thread_cpu_time};

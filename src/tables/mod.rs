@@ -13,13 +13,11 @@ use std::sync::Arc;
 
 pub use build::{BuildStep, TableBuild};
 pub use exact::{Distance, ExactTable, distances::DistanceTable};
-pub use patterns::{Estimate, Lookup, MAX_GROUPS, PARTITIONS, Partition, PatternDatabase, Probe};
+pub use patterns::{Estimates, Estimator, Lookups, MAX_GROUPS, Partition, PatternDatabase};
 pub use store::{Store, StoreError};
-pub use table::{Footprint, Table, TableId};
+pub use table::{Footprint, Table, TableId, TableSet};
 
-use crate::puzzle::Layout;
-
-/// All the tables of one layout, ready to be read.
+/// All the tables of one set, ready to be read.
 pub enum Tables {
     /// Boards are answered by look-up.
     Exact(ExactTable),
@@ -28,20 +26,23 @@ pub enum Tables {
 }
 
 impl Tables {
-    /// Combines the tables that [`TableId::of_layout`] lists.
-    pub fn new(layout: Layout, tables: &[Table]) -> Tables {
-        match tables {
-            [Table::Exact(table)] => Tables::Exact(table.clone()),
-            _ => {
-                let patterns: Vec<_> = tables.iter().filter_map(Table::pattern).cloned().collect();
-                Tables::Heuristic(Arc::new(PatternDatabase::new(layout, &patterns)))
+    /// Combines the tables that [`TableSet::ids`] lists.
+    pub fn new(set: impl Into<TableSet>, tables: &[Table]) -> Tables {
+        let patterns: Vec<_> = tables.iter().filter_map(Table::pattern).cloned().collect();
+        match (set.into(), tables) {
+            (_, [Table::Exact(table)]) => Tables::Exact(table.clone()),
+            (TableSet::Layout(layout), _) => {
+                Tables::Heuristic(PatternDatabase::new(layout, &patterns).into())
+            }
+            (TableSet::Catalogue(shape), _) => {
+                Tables::Heuristic(PatternDatabase::catalogue(shape, &patterns).into())
             }
         }
     }
 
     /// Builds a layout's tables on this thread.
     #[cfg(test)]
-    pub fn build(layout: Layout) -> Tables {
+    pub fn build(layout: crate::puzzle::Layout) -> Tables {
         Tables::new(layout, &Table::build_all(layout))
     }
 }

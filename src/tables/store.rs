@@ -15,7 +15,7 @@ use std::{
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use super::{Table, TableId};
+use super::{Table, TableId, TableSet};
 use crate::{
     puzzle::{Layout, Shape},
     sys,
@@ -167,8 +167,9 @@ impl Store {
     /// The files of tables in the folder, in the order of their ids.
     pub fn list(&self) -> Vec<StoredTable> {
         let table = |(name, path): (String, PathBuf)| {
-            let id = layouts_named(&name).flat_map(TableId::of_layout);
-            let id = id.into_iter().find(|&id| file_name(id) == name)?;
+            let sets =
+                layouts_named(&name).take(1).flat_map(|layout| TableSet::all(layout.shape()));
+            let id = sets.flat_map(TableSet::ids).find(|&id| file_name(id) == name)?;
             let metadata = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
             Some(StoredTable { id, bytes: metadata.len(), path })
         };

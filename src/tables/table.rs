@@ -1,6 +1,6 @@
 //! One table of any kind: its identity, its size, and its contents as words.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::RangeInclusive, sync::Arc};
 
 use super::{
     exact::{
@@ -14,6 +14,65 @@ use crate::puzzle::{Layout, Shape};
 
 /// What a table of distances holds for each board: its entry, its first moves and its tiles.
 const DISTANCE_BYTES: usize = size_of::<u16>() + size_of::<u32>() + size_of::<u64>();
+
+/// Tables that are loaded, used and dropped together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TableSet {
+    /// All that a class of goals needs.
+    Layout(Layout),
+    /// More pattern tables, for all the classes of a shape, which make its hardest proofs shorter.
+    Catalogue(Shape),
+}
+
+impl From<Layout> for TableSet {
+    fn from(layout: Layout) -> TableSet {
+        TableSet::Layout(layout)
+    }
+}
+
+impl TableSet {
+    /// Boards of these sizes are searched from both ends when they are hard. Smaller ones gain nothing by it.
+    pub const BOTH_ENDS_CELLS: RangeInclusive<usize> = 17..=TableId::MAX_CELLS;
+
+    /// Every set that a shape may have. A set with no [tables](TableSet::ids) is as good as none.
+    pub fn all(shape: Shape) -> impl Iterator<Item = TableSet> {
+        Layout::all(shape).map(TableSet::Layout).chain([TableSet::Catalogue(shape)])
+    }
+
+    /// The sets that hard boards of a shape search from both ends with: one for each class of start,
+    /// and any catalogue. There are none for a shape that is searched from one end.
+    pub fn for_hard_boards(shape: Shape) -> impl Iterator<Item = TableSet> {
+        let sets = TableSet::BOTH_ENDS_CELLS.contains(&shape.cells()).then(|| TableSet::all(shape));
+        sets.into_iter().flatten().filter(|set| !set.ids().is_empty())
+    }
+
+    /// Its tables, the largest first.
+    pub fn ids(self) -> Vec<TableId> {
+        match self {
+            TableSet::Layout(layout) => TableId::of_layout(layout),
+            TableSet::Catalogue(shape) => {
+                patterns::of_catalogue(shape).into_iter().map(TableId::Pattern).collect()
+            }
+        }
+    }
+
+    /// The class under which it is listed.
+    pub fn layout(self) -> Layout {
+        match self {
+            TableSet::Layout(layout) => layout,
+            TableSet::Catalogue(shape) => Layout::corner(shape),
+        }
+    }
+}
+
+impl fmt::Display for TableSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            TableSet::Layout(layout) => layout.fmt(f),
+            TableSet::Catalogue(shape) => write!(f, "{shape} (the catalogue for hard boards)"),
+        }
+    }
+}
 
 /// Everything that a table's contents depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

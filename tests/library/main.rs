@@ -146,7 +146,7 @@ fn a_time_limit_leaves_a_lower_bound_or_a_solution() {
 
 #[test]
 fn an_endless_limit_is_no_fault_even_when_the_proof_runs_out_of_memory() {
-    let config = Config { search_memory: 1 << 20, cache_dir: None, ..Config::default() };
+    let config = Config { search_memory: Some(1 << 20), cache_dir: None, ..Config::default() };
     let options = Options {
         accept_suboptimal: true,
         algorithm: Some(Algorithm::Bfs),

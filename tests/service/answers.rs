@@ -113,7 +113,7 @@ async fn known_boards_take_their_known_steps_under_every_algorithm() {
 
 #[tokio::test]
 async fn a_limit_gives_a_lower_bound_and_names_what_ran_out() {
-    let server = Server::with(|config| config.engine.search_memory = 4 << 20);
+    let server = Server::with(|config| config.engine.search_memory = Some(4 << 20));
     let mut client = server.client().await;
     let timed = client.solve(hard(0, 20)).await.unwrap().into_inner();
     assert_eq!((timed.outcome(), timed.steps), (Outcome::LimitReached, Some(-1)));

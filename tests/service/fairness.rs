@@ -50,7 +50,7 @@ async fn one_batch_of_hard_boards_uses_every_worker() {
 
 #[tokio::test]
 async fn many_paused_searches_do_not_use_up_each_others_memory() {
-    let server = Server::one_worker(|config| config.engine.search_memory = 48 << 20);
+    let server = Server::one_worker(|config| config.engine.search_memory = Some(48 << 20));
     let options =
         SolveOptions { algorithm: Algorithm::Bfs.into(), unordered: true, ..Default::default() };
     let requests = (0..150).map(|id| with(options, request(id, "8 6 7/2 5 4/3 0 1")));

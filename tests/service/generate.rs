@@ -211,7 +211,7 @@ async fn a_distance_with_fewer_boards_than_are_asked_for_gives_them_all() {
 
 #[tokio::test]
 async fn calls_share_their_lists_and_take_memory_only_as_they_use_it() {
-    let server = Server::with(|config| config.engine.search_memory = 8 << 20);
+    let server = Server::with(|config| config.engine.search_memory = Some(8 << 20));
     let mut client = server.client().await;
     let mut unread = vec![];
     for _ in 0..20 {
@@ -229,7 +229,7 @@ async fn calls_share_their_lists_and_take_memory_only_as_they_use_it() {
 #[tokio::test]
 async fn a_shortage_of_memory_ends_a_call_and_changes_none_of_its_boards() {
     let (roomy, cramped) =
-        (Server::new(), Server::with(|config| config.engine.search_memory = 1 << 20));
+        (Server::new(), Server::with(|config| config.engine.search_memory = Some(1 << 20)));
     let status = generate(&cramped, recipe(4, 4, 10, Some((13, 13)))).await.unwrap_err();
     assert!(status.code() == Code::FailedPrecondition && status.message().contains("memory"));
 

@@ -232,7 +232,7 @@ async fn a_connection_carries_a_hundred_streams_and_the_next_waits_for_one() {
 async fn a_stalled_generation_gives_its_memory_back() {
     let server = Server::with(|config| {
         config.limits.stall_timeout = Duration::from_millis(200);
-        config.engine.search_memory = 100 << 20;
+        config.engine.search_memory = Some(100 << 20);
     });
     let request = GenerateRequest {
         width: 4,

@@ -3,6 +3,7 @@
 //! | Module | Its job |
 //! |---|---|
 //! | `construct` | The first solution, a tile at a time |
+//! | `team` | Several threads' shorteners, which share their best solution |
 //! | `plan` | Which moves each pass tries to replace, and how wide its beams may be |
 //! | `pass` | One attempt at shorter moves: beams and the constructor, on an ever smaller board |
 //! | `partial` | The moves made so far, and the smaller board that is left |
@@ -19,6 +20,7 @@ mod parent_links;
 mod partial;
 mod pass;
 mod plan;
+mod team;
 #[cfg(test)]
 mod tests;
 
@@ -30,6 +32,7 @@ pub use network::train::train as train_network;
 use partial::PartialSolution;
 use pass::{Pass, Workspace};
 use plan::{Plan, Planner};
+pub use team::Team;
 
 /// The time kept back for each cell that a pass has yet to solve: twice what the constructor takes.
 /// A pass that ended late would be lost altogether.
@@ -55,13 +58,30 @@ impl Shortener {
     pub fn new(position: &Position, lease: Lease) -> Shortener {
         let mut partial = PartialSolution::new(position);
         construct::finish(&mut partial);
+        Shortener::of(position, partial.moves().to_vec(), 0, lease)
+    }
+
+    /// Starts from a solution. Shorteners with different numbers try different ways to shorten it.
+    pub fn of(position: &Position, best: Vec<Move>, number: u64, lease: Lease) -> Shortener {
         Shortener {
             position: position.clone(),
-            best: partial.moves().to_vec(),
-            planner: Planner::new(position),
+            best,
+            planner: Planner::new(position, number),
             attempt: None,
             workspace: Workspace::new(lease),
             expanded: 0,
+        }
+    }
+
+    /// Takes over a shorter solution, unless its pass is about part of the one that it has.
+    fn adopt(&mut self, solution: &[Move]) {
+        if solution.len() < self.best.len() {
+            match &mut self.attempt {
+                Some((plan, _)) if plan.segment.len() < self.best.len() => return,
+                Some((plan, _)) => plan.segment = 0..solution.len(),
+                None => {}
+            }
+            self.best = solution.to_vec();
         }
     }
 

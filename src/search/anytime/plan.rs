@@ -54,6 +54,9 @@ const LEAST_GROWTH: f64 = 2.0;
 /// widths find different paths.
 const LEAST_SEGMENT_WIDTH: f64 = 0.25;
 
+/// After the first in each direction, planners make their widest passes from this share as wide.
+const LEAST_RIVAL_WIDTH: f64 = 0.6;
+
 /// A guess at the speed, entered as a first measurement: 15 million nodes a second. It is so short
 /// that real measurements soon outweigh it.
 const GUESSED_SECONDS: f64 = 1e-4;
@@ -81,6 +84,7 @@ pub struct Plan {
 /// Plans passes by what earlier ones measured.
 pub struct Planner {
     manhattan: usize,
+    number: u64,
     /// The share of the time left for a pass over the whole board.
     share: f64,
     /// The width of the widest such pass so far.
@@ -94,19 +98,21 @@ pub struct Planner {
 }
 
 impl Planner {
-    /// A planner that guesses the speed until it has measured it.
-    pub fn new(position: &Position) -> Planner {
+    /// A planner that guesses the speed until it has measured it. Planners with different numbers
+    /// plan different passes, and the odd ones search from the goal.
+    pub fn new(position: &Position, number: u64) -> Planner {
         let (shape, manhattan) = (position.shape(), position.manhattan() as usize);
         let light = shape.width() > LARGEST_SIDE
             && manhattan < (LIGHT_DISTANCE * shape.cells() as f64) as usize;
         Planner {
             manhattan,
+            number,
             share: if light { LIGHT_TIME_SHARE } else { TIME_SHARE },
             widest: None,
             memory_limited: false,
             seconds: GUESSED_SECONDS,
             nodes: GUESSED_NODES,
-            rng: fastrand::Rng::with_seed(0),
+            rng: fastrand::Rng::with_seed(number),
         }
     }
 
@@ -127,7 +133,15 @@ impl Planner {
         while width > next {
             width /= GROWTH;
         }
-        Plan { is_widest: true, ..self.forward_plan(0..length, layers, width) }
+        // Beams of different widths find different paths.
+        if self.number > 1 {
+            width *= LEAST_RIVAL_WIDTH + (1.0 - LEAST_RIVAL_WIDTH) * self.rng.f64();
+        }
+        Plan {
+            is_widest: true,
+            backward: self.number % 2 == 1,
+            ..self.forward_plan(0..length, layers, width)
+        }
     }
 
     /// Plans a pass over a random part of the solution, which is often all of it.

@@ -2,274 +2,213 @@
 //!
 //! The search starts as A*, and stores its tree. When the bound rises, it carries on from the
 //! tree's leaves, the most promising first. Once the tree is full it changes to IDA*: each
-//! iteration searches depth first below each leaf.
-//!
-//! The depth-first phase stores no paths. When it finds the goal it knows only which leaf it came
-//! from, so the search starts again with that leaf as its root.
+//! iteration searches depth first below each leaf, and other threads may take some of the leaves.
+//! When the goal is found below a leaf, the search starts again with that leaf as its root.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 use super::{
-    expand::{BATCH, Expander, MOST_CHILDREN, Node},
+    depth_first::{Leaves, NODES_PER_CLOCK_CHECK, Space},
+    expand::{BATCH, Expander, Pruning},
     first_bound,
-    tree::{LeafCursor, Tree},
+    node::Node,
+    sweep::Sweep,
+    tree::Tree,
 };
 use crate::{
     puzzle::{Move, Neighbours, Position},
-    search::{Bounds, Lease, OutOfMemory, Search, SearchStatus, TimeSlice, spare},
-    sys::bits::accelerated,
-    tables::PatternDatabase,
+    search::{Bounds, Lease, OutOfMemory, Search, SearchStatus, SharedWork, TimeSlice, spare},
+    sys::bits::vectorized,
+    tables::Partition,
 };
 
-/// Nodes between checks of the clock: 10 to 50 µs.
-const NODES_PER_CLOCK_CHECK: u64 = 768;
-
 /// The most nodes in the tree. A search with two groups is short, and gains most if its tree stays
-/// in the second-level cache. A longer one gains more from having many leaves to put in order.
-const fn tree_limit(groups: usize) -> usize {
-    if groups <= 2 { 1 << 14 } else { 1 << 16 }
+/// in the second-level cache. A longer one gains more from having many leaves to put in order,
+/// unless it has only one bound to search.
+const fn tree_limit(groups: usize, partitions: usize) -> usize {
+    if groups <= 2 || partitions > 2 { 1 << 14 } else { 1 << 16 }
 }
+
+/// The most leaves that A* expands together.
+const LARGEST_BATCH: usize = 32;
 
 /// How many leaves A* expands together, when its tree has `nodes`. A larger batch overlaps more
 /// cache misses, but departs further from best-first order, which costs a small tree most.
 fn best_first_batch(nodes: usize) -> usize {
     const SMALLEST: usize = 2;
-    const LARGEST: usize = BATCH / 2;
     const TREE_NODES_PER_EXTRA_LEAF: usize = 32;
-    (SMALLEST + nodes / TREE_NODES_PER_EXTRA_LEAF).min(LARGEST)
+    (SMALLEST + nodes / TREE_NODES_PER_EXTRA_LEAF).min(LARGEST_BATCH)
 }
 
-/// The memory that a search reuses from the one before it.
-struct Scratch<const G: usize> {
-    tree: Tree<G>,
-    /// The nodes of the depth-first phase that are still to be expanded.
-    stack: Vec<Node<G>>,
-    batch: Vec<Node<G>>,
+/// How a spell of A* ended.
+enum Growth {
+    Paused,
+    /// This node of the tree is the goal.
+    Solved(u32),
+    Full,
+    AboveUpperBound,
 }
 
-impl<const G: usize> Scratch<G> {
-    /// This thread's spare, if it has one that `lease` can pay for.
-    fn take(lease: &mut Lease) -> Box<Self> {
-        let spare = spare::take::<Self>().filter(|spare| lease.resize(spare.bytes(0)).is_ok());
-        spare.unwrap_or_else(|| {
-            Box::new(Scratch {
-                tree: Tree::new(),
-                stack: Vec::new(),
-                batch: Vec::with_capacity(BATCH),
-            })
-        })
-    }
-
-    /// The memory held once the tree has room for `nodes`.
-    fn bytes(&self, nodes: usize) -> usize {
-        let nodes = nodes.max(self.tree.nodes.capacity()) + self.stack.capacity() + BATCH;
-        size_of::<Self>() + nodes * Tree::<G>::BYTES_PER_NODE
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Phase {
-    /// A*, which adds every node to the tree.
-    BestFirst,
-    /// IDA* below the leaves. `filled_at` is the bound at which the tree filled.
-    DepthFirst { cursor: LeafCursor, filled_at: u32 },
-}
-
-/// Everything about a search but its tables and scratch.
-struct Progress {
-    phase: Phase,
+/// The search whose nodes are `Node<G, P>`, and are pruned by `R`.
+pub struct AStarIdaStar<const G: usize, const P: usize, R: Pruning<G, P>> {
+    space: Arc<Space<P, R>>,
+    tree: Arc<Tree<G, P>>,
+    /// The IDA* iteration that is under way, if the tree is full.
+    sweep: Option<Arc<Sweep<Leaves<G, P, R>>>>,
     /// The moves from the start to the tree's root.
     moves: Vec<Move>,
     bound: u32,
     upper: u32,
+    /// The nodes generated before the current sweep.
     nodes: u64,
     lease: Lease,
 }
 
-/// The search for tables whose partitions have up to `G` groups each.
-pub struct AStarIdaStar<const G: usize> {
-    tables: Arc<PatternDatabase>,
-    neighbours: &'static Neighbours,
-    /// `None` only while the search is being dropped.
-    scratch: Option<Box<Scratch<G>>>,
-    progress: Progress,
-}
-
-impl<const G: usize> AStarIdaStar<G> {
+impl<const G: usize, const P: usize, R: Pruning<G, P>> AStarIdaStar<G, P, R> {
     pub fn new(
-        tables: Arc<PatternDatabase>,
+        partitions: Arc<[Partition; P]>,
+        pruning: R,
         position: &Position,
         bounds: Bounds,
         mut lease: Lease,
     ) -> Self {
-        let root = accelerated(
+        let root = vectorized(
             #[inline(always)]
-            || Node::root(&tables, position),
+            || Node::root(&partitions, position),
         );
-        let bound = first_bound(root.cost(), bounds);
-        let mut scratch = Scratch::take(&mut lease);
-        scratch.stack.clear();
-        scratch.tree.reset(root, bound);
+        let bound = first_bound(root.cost().f.into(), bounds);
+        let spare = spare::take::<Arc<Tree<G, P>>>();
+        let spare = spare.filter(|tree| lease.resize(tree.bytes(0)).is_ok());
+        let mut tree = spare.map_or_else(|| Arc::new(Tree::new()), |tree| *tree);
+        Arc::make_mut(&mut tree).reset(root, bound);
+        let neighbours = Neighbours::of(position.shape());
         AStarIdaStar {
-            tables,
-            neighbours: Neighbours::of(position.shape()),
-            scratch: Some(scratch),
-            progress: Progress {
-                phase: Phase::BestFirst,
-                moves: Vec::new(),
-                bound,
-                upper: bounds.upper,
-                nodes: 0,
-                lease,
-            },
+            space: Arc::new(Space { partitions, neighbours, pruning }),
+            tree,
+            sweep: None,
+            moves: Vec::new(),
+            bound,
+            upper: bounds.upper.min(u16::MAX.into()),
+            nodes: 0,
+            lease,
         }
+    }
+
+    /// A*: adds the children of the best leaves within the bound to the tree, again and again.
+    #[inline(always)]
+    fn grow(&mut self, slice: TimeSlice) -> Result<Growth, OutOfMemory> {
+        let (space, tree) = (&*self.space, Arc::make_mut(&mut self.tree));
+        let mut expander = Expander::new(&space.partitions, space.neighbours);
+        let mut batch = Vec::with_capacity(BATCH);
+        let mut goal = tree.nodes[0].is_goal().then_some(0);
+        let mut next_check = self.nodes + NODES_PER_CLOCK_CHECK;
+        while self.bound <= self.upper {
+            if let Some(goal) = goal {
+                return Ok(Growth::Solved(goal));
+            } else if !make_room(tree, &mut self.lease) {
+                return Ok(Growth::Full);
+            } else if self.nodes >= next_check {
+                next_check = self.nodes + NODES_PER_CLOCK_CHECK;
+                self.lease.resize(self.lease.bytes().max(tree.bytes(0)))?;
+                if slice.is_over() {
+                    return Ok(Growth::Paused);
+                }
+            }
+            batch.clear();
+            tree.take_best(self.bound, best_first_batch(tree.nodes.len()), &mut batch);
+            if batch.is_empty() {
+                self.bound += 2;
+                continue;
+            }
+            space.pruning.expand(&mut expander, &batch, self.upper as u16, &mut tree.nodes);
+            self.nodes += mem::take(&mut expander.generated);
+            goal = tree.queue_new(self.bound);
+        }
+        Ok(Growth::AboveUpperBound)
+    }
+
+    /// Starts an IDA* iteration below some of the tree's leaves.
+    fn begin_sweep(&mut self, order: Vec<u32>) {
+        let (space, tree, count) = (Arc::clone(&self.space), Arc::clone(&self.tree), order.len());
+        let leaves = Leaves { space, tree, order, bound: self.bound as u16 };
+        self.sweep = Some(Arc::new(Sweep::new(leaves, count)));
     }
 }
 
-impl Progress {
-    #[inline(always)]
-    fn run<const G: usize>(
-        &mut self,
-        expander: &mut Expander<'_>,
-        scratch: &mut Scratch<G>,
-        slice: TimeSlice,
-    ) -> Result<SearchStatus, OutOfMemory> {
-        let mut next_check = self.nodes + NODES_PER_CLOCK_CHECK;
-        let mut goal = scratch.tree.nodes[0].is_goal().then_some(0);
+/// Whether the tree may take another batch of children.
+#[inline(always)]
+fn make_room<const G: usize, const P: usize>(tree: &mut Tree<G, P>, lease: &mut Lease) -> bool {
+    let (needed, most) = (tree.nodes.len() + 4 * LARGEST_BATCH, tree_limit(G, P));
+    if needed <= tree.nodes.capacity().min(most) {
+        return true;
+    }
+    let wanted = (2 * needed).min(most);
+    // Leasing twice as much leaves memory for the depth-first stack. The first batch is never
+    // refused, so that starting again from a leaf always makes progress.
+    let granted =
+        needed <= most && (lease.resize(2 * tree.bytes(wanted)).is_ok() || tree.nodes.len() == 1);
+    if granted {
+        tree.reserve(wanted);
+    }
+    granted
+}
+
+impl<const G: usize, const P: usize, R: Pruning<G, P>> Search for AStarIdaStar<G, P, R> {
+    fn run(&mut self, slice: TimeSlice) -> Result<SearchStatus, OutOfMemory> {
         while self.bound <= self.upper {
-            if let Some(goal) = goal {
-                scratch.tree.path_to(goal, &mut self.moves);
-                return Ok(SearchStatus::Solved(std::mem::take(&mut self.moves)));
-            }
-            if self.nodes >= next_check {
-                next_check = self.nodes + NODES_PER_CLOCK_CHECK;
-                self.lease.resize(scratch.bytes(0))?;
-                if slice.is_over() {
-                    return Ok(SearchStatus::Paused);
+            let Some(sweep) = &self.sweep else {
+                match vectorized(
+                    #[inline(always)]
+                    || self.grow(slice),
+                )? {
+                    Growth::Paused => return Ok(SearchStatus::Paused),
+                    Growth::Solved(goal) => {
+                        self.tree.path_to(goal, &mut self.moves);
+                        return Ok(SearchStatus::Solved(mem::take(&mut self.moves)));
+                    }
+                    Growth::Full => self.begin_sweep(self.tree.leaves(Some(self.bound))),
+                    Growth::AboveUpperBound => {}
                 }
+                continue;
+            };
+            if !sweep.run(slice) {
+                self.lease.resize(self.lease.bytes().max(self.tree.bytes(0) + sweep.bytes()))?;
+                return Ok(SearchStatus::Paused);
             }
-            scratch.batch.clear();
-            match self.phase {
-                Phase::BestFirst => goal = self.step_best_first(expander, scratch),
-                Phase::DepthFirst { cursor, filled_at } => {
-                    self.step_depth_first(cursor, filled_at, expander, scratch)
+            self.nodes += sweep.nodes();
+            let leaf = sweep.solution();
+            self.sweep = None;
+            if let Some(leaf) = leaf {
+                self.tree.path_to(leaf, &mut self.moves);
+                let root = self.tree.nodes[leaf as usize];
+                Arc::make_mut(&mut self.tree).reset(root, self.bound);
+            } else {
+                self.bound += 2;
+                if self.bound <= self.upper {
+                    self.begin_sweep(self.tree.leaves(None));
                 }
             }
         }
         Ok(SearchStatus::AboveUpperBound)
     }
 
-    /// Adds the children of the best leaves within the bound to the tree. Returns the goal's index,
-    /// if it is one of them.
-    #[inline(always)]
-    fn step_best_first<const G: usize>(
-        &mut self,
-        expander: &mut Expander<'_>,
-        scratch: &mut Scratch<G>,
-    ) -> Option<u32> {
-        if !self.make_room(scratch) {
-            self.phase = Phase::DepthFirst { cursor: LeafCursor::START, filled_at: self.bound };
-            return None;
-        }
-        let Scratch { tree, batch, .. } = scratch;
-        tree.take_best(self.bound, best_first_batch(tree.nodes.len()), batch);
-        if batch.is_empty() {
-            self.bound += 2;
-            return None;
-        }
-        self.nodes += expander.generate(batch) as u64;
-        expander.create(batch, &mut tree.nodes);
-        tree.queue_new(self.bound)
-    }
-
-    /// Whether the tree may take another batch of children.
-    #[inline(always)]
-    fn make_room<const G: usize>(&mut self, scratch: &mut Scratch<G>) -> bool {
-        let needed = scratch.tree.nodes.len() + MOST_CHILDREN;
-        let most = tree_limit(G);
-        if needed <= scratch.tree.nodes.capacity().min(most) {
-            return true;
-        }
-        let wanted = (2 * needed).min(most);
-        // Leasing twice as much leaves memory for the depth-first stack. The first batch is never
-        // refused, so that starting again from a leaf always makes progress.
-        let granted = needed <= most
-            && (self.lease.resize(2 * scratch.bytes(wanted)).is_ok()
-                || scratch.tree.nodes.len() == 1);
-        if granted {
-            scratch.tree.reserve(wanted);
-        }
-        granted
-    }
-
-    /// Expands the nodes on top of the stack. If they do not fill a batch, the tree's next leaves
-    /// do.
-    #[inline(always)]
-    fn step_depth_first<const G: usize>(
-        &mut self,
-        mut cursor: LeafCursor,
-        filled_at: u32,
-        expander: &mut Expander<'_>,
-        scratch: &mut Scratch<G>,
-    ) {
-        let Scratch { tree, stack, batch } = scratch;
-        let first = stack.len().saturating_sub(BATCH);
-        batch.extend_from_slice(&stack[first..]);
-        stack.truncate(first);
-        let only_within = (self.bound == filled_at).then_some(filled_at);
-        tree.next_leaves(&mut cursor, only_within, BATCH, batch);
-        if batch.is_empty() {
-            self.bound += 2;
-            cursor = LeafCursor::START;
-        }
-        self.phase = Phase::DepthFirst { cursor, filled_at };
-
-        self.nodes += expander.generate(batch) as u64;
-        expander.prune(batch, self.bound);
-        expander.create(batch, stack);
-        let mut kept = first;
-        for at in first..stack.len() {
-            if stack[at].is_goal() {
-                let leaf = stack[at].ancestor;
-                tree.path_to(leaf, &mut self.moves);
-                tree.reset(tree.nodes[leaf as usize], self.bound);
-                stack.clear();
-                self.phase = Phase::BestFirst;
-                return;
-            }
-            let within = stack[at].cost() <= self.bound;
-            stack.copy_within(at..=at, kept);
-            kept += usize::from(within);
-        }
-        stack.truncate(kept);
-    }
-}
-
-impl<const G: usize> Search for AStarIdaStar<G> {
-    fn run(&mut self, slice: TimeSlice) -> Result<SearchStatus, OutOfMemory> {
-        let scratch = self.scratch.as_mut().expect("the search is not dropped");
-        let mut expander = Expander::new(&self.tables, self.neighbours);
-        accelerated(
-            #[inline(always)]
-            || self.progress.run(&mut expander, scratch, slice),
-        )
-    }
-
     fn lower_bound(&self) -> u32 {
-        self.progress.bound
+        self.bound
     }
 
     fn nodes(&self) -> u64 {
-        self.progress.nodes
+        self.nodes + self.sweep.as_ref().map_or(0, |sweep| sweep.nodes())
+    }
+
+    fn shared_work(&self) -> Option<Arc<dyn SharedWork>> {
+        self.sweep.clone().map(|sweep| sweep as _)
     }
 }
 
-impl<const G: usize> Drop for AStarIdaStar<G> {
+impl<const G: usize, const P: usize, R: Pruning<G, P>> Drop for AStarIdaStar<G, P, R> {
     fn drop(&mut self) {
-        if let Some(scratch) = self.scratch.take() {
-            // A tree can take megabytes, so this one replaces any that is already kept.
-            drop(spare::take::<Scratch<G>>());
-            spare::keep(scratch);
-        }
+        // A tree can take megabytes, so this one replaces any that is already kept.
+        drop(spare::take::<Arc<Tree<G, P>>>());
+        spare::keep(Box::new(Arc::clone(&self.tree)));
     }
 }

@@ -4,14 +4,18 @@
 //!
 //! The build script compiles it: see `redundant.rs`.
 
-use crate::puzzle::{Move, MoveSet};
+use crate::{
+    puzzle::{Move, MoveSet},
+    sys::simd::Word,
+};
 
-const TRANSITIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/automaton.bin"));
+static TRANSITIONS: &[u32] = &include!(concat!(env!("OUT_DIR"), "/automaton.rs"));
 
 /// The automaton's state after the moves so far. The low four bits are the moves that it allows
 /// next, and the rest is the state's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct AutomatonState(u32);
+#[repr(transparent)]
+pub struct AutomatonState(pub u32);
 
 impl AutomatonState {
     /// No move has been made.
@@ -26,8 +30,13 @@ impl AutomatonState {
     /// The history after an allowed move.
     #[inline(always)]
     pub fn after(self, step: Move) -> AutomatonState {
-        let at = (self.0 >> 4) as usize * 4 + step as usize;
-        AutomatonState(u32::from_le_bytes(TRANSITIONS.as_chunks().0[at]))
+        AutomatonState(AutomatonState::each_after(self.0, step as u32))
+    }
+
+    /// The same for the numbers of states and of moves.
+    #[inline(always)]
+    pub fn each_after<W: Word>(states: W, steps: W) -> W {
+        ((states >> 4) << 2 | steps).gather(TRANSITIONS)
     }
 }
 

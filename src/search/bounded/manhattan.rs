@@ -5,14 +5,24 @@
 //! longest increasing subsequence of them must leave the row and come back, at two moves each, and
 //! likewise in columns (Hansson, Mayer and Yung, 1992). A move changes this estimate by exactly 1.
 
-use super::{automaton::AutomatonState, first_bound};
+use std::sync::Arc;
+
+use super::{
+    automaton::AutomatonState,
+    first_bound,
+    sweep::{Claims, Subtrees, Sweep},
+};
 use crate::{
     puzzle::{Cell, GridCell, Move, MoveSet, Neighbours, Position, Shape},
-    search::{Bounds, Lease, OutOfMemory, Search, SearchStatus, TimeSlice},
+    search::{Bounds, Lease, OutOfMemory, Search, SearchStatus, SharedWork, TimeSlice},
 };
 
 /// Steps between checks of the clock: about 20 µs.
 const STEPS_PER_CLOCK_CHECK: usize = 2048;
+
+/// Threads share out the subtrees at this depth, of which a long iteration has thousands. Each of them
+/// walks all of the tree above it.
+const SHARED_DEPTH: usize = 14;
 
 /// Grid cells have the row in the high four bits and the column in the low four.
 const STRIDE: usize = 16;
@@ -30,6 +40,7 @@ fn crossed(grid_cell: GridCell, step: Move) -> Line {
 }
 
 /// The board as it is changed in place.
+#[derive(Clone)]
 struct WorkingBoard {
     shape: Shape,
     neighbours: &'static Neighbours,
@@ -105,50 +116,21 @@ struct PathEntry {
     undo: (Move, Line, u8),
 }
 
-/// IDA* with this heuristic.
-pub struct IdaStar {
+/// One thread's place in an iteration.
+struct Walk {
     board: WorkingBoard,
-    estimate: u16,
-    path: Vec<PathEntry>,
     bound: u32,
-    upper: u32,
-    nodes: u64,
-    lease: Lease,
+    path: Vec<PathEntry>,
+    /// How many subtrees at [`SHARED_DEPTH`] it has come to.
+    passed: usize,
+    /// The subtree that it has claimed last.
+    claimed: Option<usize>,
 }
 
-impl IdaStar {
-    pub fn new(position: &Position, bounds: Bounds, lease: Lease) -> IdaStar {
-        let board = WorkingBoard::new(position);
-        let conflicts: u32 = board.conflicts.iter().map(|&count| u32::from(count)).sum();
-        let estimate = position.manhattan() + 2 * conflicts;
-        IdaStar {
-            board,
-            estimate: estimate as u16,
-            path: Vec::new(),
-            bound: first_bound(estimate, bounds),
-            upper: bounds.upper,
-            nodes: 0,
-            lease,
-        }
-    }
-
-    fn begin_iteration(&mut self) -> Result<(), OutOfMemory> {
-        let longest = self.bound as usize + 1;
-        self.lease.resize(longest * size_of::<PathEntry>())?;
-        self.path.reserve_exact(longest);
-        self.path.push(PathEntry {
-            automaton: AutomatonState::EMPTY,
-            estimate: self.estimate,
-            untried: self.board.moves(),
-            undo: (Move::Up, 0, 0),
-        });
-        Ok(())
-    }
-
+impl Walk {
     /// Makes a move from the end of the path, unless it leads beyond the bound.
     #[inline]
     fn try_move(&mut self, parent: PathEntry, step: Move) {
-        self.nodes += 1;
         let board = &mut self.board;
         let from = board.neighbours.after(board.blank)[step as usize];
         let line = crossed(board.homes[from as usize], step);
@@ -181,49 +163,139 @@ impl IdaStar {
     }
 
     #[inline]
-    fn backtrack(&mut self, (step, line, conflicts): (Move, Line, u8)) {
-        self.path.pop();
-        if self.path.is_empty() {
-            self.bound += 2;
-        } else {
+    fn backtrack(&mut self) {
+        if let Some(PathEntry { undo: (step, line, conflicts), .. }) = self.path.pop()
+            && !self.path.is_empty()
+        {
             self.board.slide(step.reverse());
             self.board.conflicts[line as usize] = conflicts;
         }
     }
+
+    /// Enters the subtree that it has just come to, or leaves it to another thread.
+    fn claim(&mut self, claims: &Claims<Vec<Move>>) {
+        if self.claimed.is_none_or(|claimed| claimed < self.passed) {
+            self.claimed = Some(claims.take(1).start);
+        }
+        if self.claimed != Some(self.passed) {
+            self.backtrack();
+        }
+        self.passed += 1;
+    }
+
+    /// Its place in the order of solutions. One above the subtrees comes before the next of them.
+    fn subtree(&self) -> usize {
+        self.passed - usize::from(self.path.len() > SHARED_DEPTH)
+    }
+}
+
+/// The search to one bound.
+struct Iteration {
+    board: WorkingBoard,
+    estimate: u16,
+    bound: u32,
+}
+
+impl Subtrees for Iteration {
+    type Walk = Walk;
+    type Solution = Vec<Move>;
+
+    fn start(&self) -> Walk {
+        let mut path = Vec::with_capacity(self.bound as usize + 1);
+        path.push(PathEntry {
+            automaton: AutomatonState::EMPTY,
+            estimate: self.estimate,
+            untried: self.board.moves(),
+            undo: (Move::Up, 0, 0),
+        });
+        Walk { board: self.board.clone(), bound: self.bound, path, passed: 0, claimed: None }
+    }
+
+    fn bytes(walk: &Walk) -> usize {
+        walk.path.capacity() * size_of::<PathEntry>()
+    }
+
+    fn walk(&self, walk: &mut Walk, claims: &Claims<Vec<Move>>, slice: TimeSlice) -> (u64, bool) {
+        let mut nodes = 0;
+        while walk.subtree() < claims.end() {
+            for _ in 0..STEPS_PER_CLOCK_CHECK {
+                let depth = walk.path.len();
+                let Some(last) = walk.path.last_mut() else { return (nodes, false) };
+                let entry = *last;
+                if entry.estimate == 0 {
+                    let moves = walk.path[1..].iter().map(|entry| entry.undo.0);
+                    claims.solve(walk.subtree(), moves.collect());
+                    return (nodes, false);
+                }
+                let Some(step) = last.untried.next() else {
+                    walk.backtrack();
+                    continue;
+                };
+                nodes += 1;
+                walk.try_move(entry, step);
+                if depth == SHARED_DEPTH && walk.path.len() > depth {
+                    walk.claim(claims);
+                }
+            }
+            if slice.is_over() {
+                return (nodes, true);
+            }
+        }
+        (nodes, false)
+    }
+}
+
+/// IDA* with this heuristic.
+pub struct IdaStar {
+    sweep: Arc<Sweep<Iteration>>,
+    upper: u32,
+    /// The nodes of the iterations before this one.
+    nodes: u64,
+    lease: Lease,
+}
+
+impl IdaStar {
+    pub fn new(position: &Position, bounds: Bounds, lease: Lease) -> IdaStar {
+        let board = WorkingBoard::new(position);
+        let conflicts: u32 = board.conflicts.iter().map(|&count| u32::from(count)).sum();
+        let estimate = position.manhattan() + 2 * conflicts;
+        let first =
+            Iteration { board, estimate: estimate as u16, bound: first_bound(estimate, bounds) };
+        IdaStar { sweep: sweep(first), upper: bounds.upper, nodes: 0, lease }
+    }
+}
+
+fn sweep(iteration: Iteration) -> Arc<Sweep<Iteration>> {
+    // The subtrees are counted only as they are found.
+    Arc::new(Sweep::new(iteration, usize::MAX))
 }
 
 impl Search for IdaStar {
     fn run(&mut self, slice: TimeSlice) -> Result<SearchStatus, OutOfMemory> {
-        loop {
-            for _ in 0..STEPS_PER_CLOCK_CHECK {
-                let Some(last) = self.path.last_mut() else {
-                    if self.bound > self.upper {
-                        return Ok(SearchStatus::AboveUpperBound);
-                    }
-                    self.begin_iteration()?;
-                    continue;
-                };
-                let entry = *last;
-                if entry.estimate == 0 {
-                    let moves = self.path[1..].iter().map(|entry| entry.undo.0);
-                    return Ok(SearchStatus::Solved(moves.collect()));
-                }
-                match last.untried.next() {
-                    Some(step) => self.try_move(entry, step),
-                    None => self.backtrack(entry.undo),
-                }
-            }
-            if slice.is_over() {
+        while self.lower_bound() <= self.upper {
+            if !self.sweep.run(slice) {
+                self.lease.resize(self.sweep.bytes())?;
                 return Ok(SearchStatus::Paused);
+            } else if let Some(moves) = self.sweep.solution() {
+                return Ok(SearchStatus::Solved(moves));
             }
+            self.nodes += self.sweep.nodes();
+            let last = self.sweep.subtrees();
+            self.sweep =
+                sweep(Iteration { board: last.board.clone(), bound: last.bound + 2, ..*last });
         }
+        Ok(SearchStatus::AboveUpperBound)
     }
 
     fn lower_bound(&self) -> u32 {
-        self.bound
+        self.sweep.subtrees().bound
     }
 
     fn nodes(&self) -> u64 {
-        self.nodes
+        self.nodes + self.sweep.nodes()
+    }
+
+    fn shared_work(&self) -> Option<Arc<dyn SharedWork>> {
+        Some(self.sweep.clone())
     }
 }

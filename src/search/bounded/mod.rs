@@ -5,20 +5,29 @@
 
 mod astar_idastar;
 mod automaton;
+mod depth_first;
 mod expand;
 mod manhattan;
+mod node;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use std::sync::Arc;
 
-use self::astar_idastar::AStarIdaStar;
+pub(super) use self::{
+    astar_idastar::AStarIdaStar,
+    expand::{BATCH, Expander, Keep, MOST_CHILDREN, Pruning},
+    node::{Cost, Node},
+    sweep::{Claims, Subtrees, Sweep},
+};
 use super::{Bounds, Lease, Search};
 use crate::{
     puzzle::Position,
     tables::{MAX_GROUPS, PatternDatabase},
 };
+use expand::ByBound;
 
 /// IDA* for any shape. It needs no tables and almost no memory.
 pub fn with_manhattan(position: &Position, bounds: Bounds, lease: Lease) -> Box<dyn Search> {
@@ -27,20 +36,21 @@ pub fn with_manhattan(position: &Position, bounds: Bounds, lease: Lease) -> Box<
 
 /// A*+IDA* with pattern tables, which must be those of the position's layout.
 ///
-/// The same position and bounds give the same solution, however the search is sliced. Only a lease
+/// The same position and bounds give the same solution, however the search is sliced or shared. Only a lease
 /// that cannot grow to some megabytes may lead to another, which is just as short.
 pub fn with_patterns(
-    tables: Arc<PatternDatabase>,
+    tables: &PatternDatabase,
     position: &Position,
     bounds: Bounds,
     lease: Lease,
 ) -> Box<dyn Search> {
     assert_eq!(tables.layout(), position.layout());
+    let pair = Arc::clone(tables.pair());
     // Nodes are copied all the time, so they are no larger than the tables call for.
-    if tables.partitions().iter().all(|each| each.groups() <= 2) {
-        Box::new(AStarIdaStar::<2>::new(tables, position, bounds, lease))
+    if pair.iter().all(|partition| partition.groups() <= 2) {
+        Box::new(AStarIdaStar::<2, 2, _>::new(pair, ByBound, position, bounds, lease))
     } else {
-        Box::new(AStarIdaStar::<MAX_GROUPS>::new(tables, position, bounds, lease))
+        Box::new(AStarIdaStar::<MAX_GROUPS, 2, _>::new(pair, ByBound, position, bounds, lease))
     }
 }
 

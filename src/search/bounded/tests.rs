@@ -92,12 +92,10 @@ fn forty_move_walks_on_the_largest_board_are_solved() {
 fn pattern_search_agrees_with_breadth_first_search_on_every_small_layout() {
     let mut rng = fastrand::Rng::with_seed(3);
     for layout in PatternDatabase::layouts().filter(|layout| layout.shape().cells() <= 16) {
-        let tables = Arc::new(PatternDatabase::with_small_groups(layout));
+        let tables = Arc::new(PatternDatabase::with_groups_of(4, layout));
         for steps in 0..24 {
             let position = Position::scrambled(layout, steps, &mut rng);
-            check(&position, |bounds| {
-                with_patterns(Arc::clone(&tables), &position, bounds, lease())
-            });
+            check(&position, |bounds| with_patterns(&tables, &position, bounds, lease()));
         }
     }
 }
@@ -107,7 +105,7 @@ fn solution_by(tables: &Tables, position: &Position) -> Vec<Move> {
     let moves = match tables {
         Tables::Exact(table) => table.solve(position),
         Tables::Heuristic(tables) => {
-            solution(with_patterns(Arc::clone(tables), position, Bounds::OPEN, lease()))
+            solution(with_patterns(tables, position, Bounds::OPEN, lease()))
         }
     };
     assert!(position.is_solved_by(&moves), "{position:?}");
@@ -171,7 +169,7 @@ fn hard_boards() -> (Arc<PatternDatabase>, Vec<Position>) {
     let mut rng = fastrand::Rng::with_seed(5);
     let layout = Layout::corner(Shape::new(4, 4).unwrap());
     let boards = (0..8).map(|_| Position::scrambled(layout, 150, &mut rng));
-    (Arc::new(PatternDatabase::with_small_groups(layout)), boards.collect())
+    (Arc::new(PatternDatabase::with_groups_of(4, layout)), boards.collect())
 }
 
 #[test]
@@ -179,7 +177,7 @@ fn the_path_depends_on_neither_the_slices_nor_the_processor() {
     let (tables, boards) = hard_boards();
     let mut most_nodes = 0;
     for position in &boards {
-        let start = || with_patterns(Arc::clone(&tables), position, Bounds::OPEN, lease());
+        let start = || with_patterns(&tables, position, Bounds::OPEN, lease());
         PORTABLE.set(true);
         let moves = solution(start());
         assert!(position.is_solved_by(&moves));
@@ -196,13 +194,13 @@ fn the_path_depends_on_neither_the_slices_nor_the_processor() {
 fn a_small_lease_costs_time_but_not_the_answer() {
     let (tables, boards) = hard_boards();
     for position in &boards {
-        let start = |lease| with_patterns(Arc::clone(&tables), position, Bounds::OPEN, lease);
+        let start = |lease| with_patterns(&tables, position, Bounds::OPEN, lease);
         let shortest = solution(start(lease())).len();
         let memory = MemoryBudget::new(400_000, 400_000);
         let moves = solution(start(memory.lease()));
         assert!(moves.len() == shortest && position.is_solved_by(&moves));
         assert_eq!(memory.used(), 0);
     }
-    let mut starved = with_patterns(tables, &boards[0], Bounds::OPEN, Lease::alone(100));
+    let mut starved = with_patterns(&tables, &boards[0], Bounds::OPEN, Lease::alone(100));
     assert_eq!(starved.run(TimeSlice::of(Duration::ZERO)), Err(OutOfMemory));
 }

@@ -1,6 +1,6 @@
 //! A*'s tree, with its leaves in a bucket queue by [priority](Node::priority).
 
-use super::expand::Node;
+use super::node::Node;
 use crate::puzzle::Move;
 
 /// The buckets of the queue. Higher priorities share the last one.
@@ -9,25 +9,14 @@ const PRIORITIES: usize = 512;
 /// Ends a list of leaves.
 const NONE: u32 = u32::MAX;
 
-/// How far an IDA* iteration has got through the leaves.
-#[derive(Clone, Copy)]
-pub struct LeafCursor {
-    /// The next list to start on.
-    list: usize,
-    leaf: u32,
-}
-
-impl LeafCursor {
-    pub const START: LeafCursor = LeafCursor { list: 0, leaf: NONE };
-}
-
-/// Nodes that know their parents.
+/// Nodes whose `ancestor` is the index of their parent.
 ///
 /// A leaf's cost is either within the bound, or exactly 2 above it. Each priority has a linked list
 /// for either kind. When the bound rises by 2 the first kind is used up, so the two lists swap
 /// roles.
-pub struct Tree<const G: usize> {
-    pub nodes: Vec<Node<G>>,
+#[derive(Clone)]
+pub struct Tree<const G: usize, const P: usize> {
+    pub nodes: Vec<Node<G, P>>,
     /// For each queued node, the next in its list.
     links: Vec<u32>,
     /// The first leaf of each list.
@@ -42,9 +31,7 @@ fn kind(cost: u32) -> usize {
     cost as usize / 2 % 2
 }
 
-impl<const G: usize> Tree<G> {
-    pub const BYTES_PER_NODE: usize = size_of::<Node<G>>() + size_of::<u32>();
-
+impl<const G: usize, const P: usize> Tree<G, P> {
     pub fn new() -> Self {
         Tree {
             nodes: Vec::new(),
@@ -54,8 +41,14 @@ impl<const G: usize> Tree<G> {
         }
     }
 
+    /// The memory that it holds once it has room for `nodes`, with a list of its leaves.
+    pub fn bytes(&self, nodes: usize) -> usize {
+        let each = size_of::<Node<G, P>>() + 2 * size_of::<u32>();
+        size_of::<Self>() + nodes.max(self.nodes.capacity()) * each
+    }
+
     /// Forgets everything, and starts again from `root`.
-    pub fn reset(&mut self, root: Node<G>, bound: u32) {
+    pub fn reset(&mut self, root: Node<G, P>, bound: u32) {
         self.nodes.clear();
         self.links.clear();
         self.heads.fill(NONE);
@@ -81,7 +74,7 @@ impl<const G: usize> Tree<G> {
                 goal = Some(index);
             }
             let (priority, kind) =
-                (node.priority().min(PRIORITIES - 1), kind(node.cost().max(bound)));
+                (node.priority().min(PRIORITIES - 1), kind(u32::from(node.cost().f).max(bound)));
             self.occupied[kind][priority / 64] |= 1 << (priority % 64);
             std::mem::replace(&mut self.heads[2 * priority + kind], index)
         }));
@@ -90,14 +83,14 @@ impl<const G: usize> Tree<G> {
 
     /// Moves the best leaves within `bound` to `batch`, until it has `count`.
     #[inline(always)]
-    pub fn take_best(&mut self, bound: u32, count: usize, batch: &mut Vec<Node<G>>) {
+    pub fn take_best(&mut self, bound: u32, count: usize, batch: &mut Vec<Node<G, P>>) {
         let kind = kind(bound);
         for word in 0..PRIORITIES / 64 {
             while self.occupied[kind][word] != 0 {
                 let bit = self.occupied[kind][word].trailing_zeros() as usize;
                 let list = 2 * (64 * word + bit) + kind;
                 let leaf = self.heads[list];
-                self.copy_as_parent(leaf, batch);
+                self.copy_as_parent(leaf, leaf, batch);
                 self.heads[list] = self.links[leaf as usize];
                 self.occupied[kind][word] ^= u64::from(self.heads[list] == NONE) << bit;
                 if batch.len() == count {
@@ -107,38 +100,26 @@ impl<const G: usize> Tree<G> {
         }
     }
 
-    /// Copies the cursor's next leaves to `batch`, best first, until it has `count`. If
-    /// `only_within` is the bound at which they were queued, leaves above it are skipped.
-    #[inline(always)]
-    pub fn next_leaves(
-        &self,
-        cursor: &mut LeafCursor,
-        only_within: Option<u32>,
-        count: usize,
-        batch: &mut Vec<Node<G>>,
-    ) {
-        while batch.len() < count {
-            if cursor.leaf != NONE {
-                self.copy_as_parent(cursor.leaf, batch);
-                cursor.leaf = self.links[cursor.leaf as usize];
-                continue;
+    /// The leaves, best first. If `only_within` is the bound at which they were queued, those above
+    /// it are left out.
+    pub fn leaves(&self, only_within: Option<u32>) -> Vec<u32> {
+        let mut leaves = Vec::with_capacity(self.nodes.len());
+        for (list, &head) in self.heads.iter().enumerate() {
+            let mut leaf = head;
+            while leaf != NONE && only_within.is_none_or(|bound| kind(bound) == list % 2) {
+                leaves.push(leaf);
+                leaf = self.links[leaf as usize];
             }
-            let Some(&head) = self.heads.get(cursor.list) else {
-                return;
-            };
-            if only_within.is_none_or(|bound| kind(bound) == cursor.list % 2) {
-                cursor.leaf = head;
-            }
-            cursor.list += 1;
         }
+        leaves
     }
 
-    /// Copies a node to `batch`, marked so that its descendants have it as their `ancestor`.
+    /// Copies a node to `batch`, marked so that its descendants have this `ancestor`.
     #[inline(always)]
-    fn copy_as_parent(&self, index: u32, batch: &mut Vec<Node<G>>) {
+    pub fn copy_as_parent(&self, index: u32, ancestor: u32, batch: &mut Vec<Node<G, P>>) {
         let at = batch.len();
         batch.extend_from_slice(std::slice::from_ref(&self.nodes[index as usize]));
-        batch[at].ancestor = index;
+        batch[at].ancestor = ancestor;
     }
 
     /// Appends the moves from the root to a node.

@@ -21,11 +21,12 @@ use super::{
 };
 use crate::{
     pool::{GroupKind, Scheduler, TaskContext, TaskGroup},
-    puzzle::Layout,
     search::{Lease, MemoryBudget},
     solver::Memory,
     sys,
-    tables::{BuildStep, Footprint, Store, StoreError, Table, TableBuild, TableId, Tables},
+    tables::{
+        BuildStep, Footprint, Store, StoreError, Table, TableBuild, TableId, TableSet, Tables,
+    },
 };
 
 /// How often a build's progress is updated, and how often it is logged.
@@ -97,27 +98,26 @@ impl Fetcher {
     fn run(&self, requests: &Receiver<Request>) {
         self.store.iter().for_each(Store::remove_stale);
         thread::scope(|scope| {
-            while let Some(Request { layout, fetch, reply }) = select! {
+            while let Some(Request { set, fetch, reply }) = select! {
                 recv(requests) -> request => request.ok(),
                 recv(self.running) -> _ => None,
             } {
                 let spawned = thread::Builder::new().spawn_scoped(scope, move || {
-                    let tables =
-                        panic::catch_unwind(AssertUnwindSafe(|| self.fetch(layout, fetch)));
+                    let tables = panic::catch_unwind(AssertUnwindSafe(|| self.fetch(set, fetch)));
                     let tables = tables.ok().flatten();
                     let cost = sys::thread_cpu_time().unwrap_or_default();
-                    self.end_fetch(layout, fetch, cost, tables.clone());
+                    self.end_fetch(set, fetch, cost, tables.clone());
                     drop(tables.map(|tables| reply.send(tables)));
                 });
                 if spawned.is_err() {
-                    self.end_fetch(layout, fetch, Duration::ZERO, None);
+                    self.end_fetch(set, fetch, Duration::ZERO, None);
                 }
             }
         });
     }
 
-    fn end_fetch(&self, layout: Layout, fetch: Fetch, cost: Duration, tables: Option<Arc<Cached>>) {
-        let slot = &self.cache.slots[&layout];
+    fn end_fetch(&self, set: TableSet, fetch: Fetch, cost: Duration, tables: Option<Arc<Cached>>) {
+        let slot = &self.cache.slots[&set];
         let mut fetching = slot.fetching.lock();
         (fetching.pending, fetching.stage) = (None, Stage::Absent);
         match tables {
@@ -128,12 +128,12 @@ impl Fetcher {
         slot.cached.store(tables);
     }
 
-    /// Takes each of a layout's tables from another layout in memory, from its file, or from a build.
-    fn fetch(&self, layout: Layout, fetch: Fetch) -> Option<Arc<Cached>> {
-        let ids = TableId::of_layout(layout);
+    /// Takes each of a set's tables from another set in memory, from its file, or from a build.
+    fn fetch(&self, set: TableSet, fetch: Fetch) -> Option<Arc<Cached>> {
+        let ids = set.ids();
         let is_stored = |&id: &TableId| self.store.as_ref().is_some_and(|store| store.holds(id));
         let mut stored: Vec<TableId> = ids.iter().copied().filter(is_stored).collect();
-        let budget = if is_permanent(layout) { &self.permanent_memory } else { &self.memory };
+        let budget = if is_permanent(set) { &self.permanent_memory } else { &self.memory };
         // A damaged file turns a load into a build, which needs more room, so the plan is made again.
         'plan: loop {
             let (footprint, is_all_stored) = (Footprint::of(&ids, &stored), stored == ids);
@@ -150,13 +150,13 @@ impl Fetcher {
             }
             let mut reservation = self.reserve(budget, footprint)?;
             sys::memory::release_freed();
-            self.set_stage(layout, Stage::Loading);
+            self.set_stage(set, Stage::Loading);
 
             let (mut parts, start) = (Vec::new(), Instant::now());
             for &id in &ids {
                 let table = match self.in_memory(id) {
                     None if stored.contains(&id) => self.read(id, |store| store.load(id, &parts)),
-                    None => Some(self.build(layout, id, &parts)?),
+                    None => Some(self.build(set, id, &parts)?),
                     shared => shared,
                 };
                 let Some(table) = table else {
@@ -166,24 +166,24 @@ impl Fetcher {
                 parts.push(table);
             }
             let verb = if is_all_stored { "loaded" } else { "built" };
-            info!(%layout, took = ?start.elapsed(), "{verb} tables");
+            info!(layout = %set, took = ?start.elapsed(), "{verb} tables");
             // They are saved before they are used, since a program may exit as soon as it has its answer.
             let mut unsaved = parts.iter().filter(|table| !stored.contains(&table.id()));
             if let Some(store) = &self.store
                 && let Err(error) = unsaved.try_for_each(|table| store.save(table, &ids))
             {
-                warn!(%layout, %error, "tables could not be cached, so the next run will build them again");
+                warn!(layout = %set, %error, "tables could not be cached, so the next run will build them again");
             }
             let mut lease = reservation.lease.take()?;
             lease.resize(footprint.ready).ok()?;
-            return Some(Arc::new(Cached { tables: Tables::new(layout, &parts), parts, lease }));
+            return Some(Arc::new(Cached { tables: Tables::new(set, &parts), parts, lease }));
         }
     }
 
-    /// A table that another layout has in memory. Each layout leases it, which errs on the safe side.
+    /// A table that another set has in memory. Each set leases it, which errs on the safe side.
     fn in_memory(&self, id: TableId) -> Option<Table> {
-        let mut layouts = self.cache.slots.values().filter_map(|slot| slot.cached.load_full());
-        layouts.find_map(|cached| cached.parts.iter().find(|table| table.id() == id).cloned())
+        let mut sets = self.cache.slots.values().filter_map(|slot| slot.cached.load_full());
+        sets.find_map(|cached| cached.parts.iter().find(|table| table.id() == id).cloned())
     }
 
     fn read<T>(
@@ -197,21 +197,21 @@ impl Fetcher {
             .ok()
     }
 
-    fn set_stage(&self, layout: Layout, stage: Stage) {
-        self.cache.slots[&layout].fetching.lock().stage = stage;
+    fn set_stage(&self, set: TableSet, stage: Stage) {
+        self.cache.slots[&set].fetching.lock().stage = stage;
     }
 
     /// Leases memory for a fetch, and drops idle tables if that is what it takes.
     fn reserve(&self, budget: &Arc<MemoryBudget>, footprint: Footprint) -> Option<Reservation<'_>> {
         let mut returning = self.returning.lock();
         loop {
-            let idle = self.cache.slots.iter().filter_map(|(&layout, slot)| {
+            let idle = self.cache.slots.iter().filter_map(|(&set, slot)| {
                 let cached =
                     slot.cached.load_full().filter(|_| !slot.is_preloaded.load(Relaxed))?;
                 let (bytes, last_used) = (cached.lease.bytes(), slot.last_used.load(Relaxed));
                 // The two holders are the slot and `cached`.
-                (!is_permanent(layout) && Arc::strong_count(&cached) == 2).then_some(Idle {
-                    layout,
+                (!is_permanent(set) && Arc::strong_count(&cached) == 2).then_some(Idle {
+                    set,
                     bytes,
                     last_used,
                 })
@@ -220,7 +220,7 @@ impl Fetcher {
             {
                 Room::Refuse => return None,
                 Room::WaitForFetch => self.fetch_ended.wait(&mut returning),
-                Room::Evict(layouts) => break self.evict(&layouts)?,
+                Room::Evict(sets) => break self.evict(&sets)?,
             }
         }
         let mut lease = budget.lease();
@@ -230,20 +230,20 @@ impl Fetcher {
         Some(Reservation { fetcher: self, bytes, lease: Some(lease) })
     }
 
-    /// Drops all of these layouts' tables, or none if a search has just begun to use any.
-    fn evict(&self, layouts: &[Layout]) -> Option<()> {
-        let slots = || layouts.iter().map(|layout| &self.cache.slots[layout].cached);
+    /// Drops all of these sets' tables, or none if a search has just begun to use any.
+    fn evict(&self, sets: &[TableSet]) -> Option<()> {
+        let slots = || sets.iter().map(|set| &self.cache.slots[set].cached);
         let taken: Vec<_> = slots().map(|slot| slot.swap(None)).collect();
         if taken.iter().flatten().any(|cached| Arc::strong_count(cached) > 1) {
             slots().zip(taken).for_each(|(slot, cached)| slot.store(cached));
             return None;
         }
-        layouts.iter().for_each(|layout| info!(%layout, "dropping idle tables to make room"));
+        sets.iter().for_each(|set| info!(layout = %set, "dropping idle tables to make room"));
         Some(())
     }
 
-    /// Has the workers build the table that comes after `earlier` among a layout's.
-    fn build(&self, layout: Layout, id: TableId, earlier: &[Table]) -> Option<Table> {
+    /// Has the workers build the table that comes after `earlier` among a set's.
+    fn build(&self, set: TableSet, id: TableId, earlier: &[Table]) -> Option<Table> {
         let build = Arc::new(TableBuild::new(id, earlier));
         let group = TaskGroup::new(&self.scheduler, GroupKind::Build);
         // The channel closes when the last task ends. A message means that one has panicked.
@@ -254,19 +254,19 @@ impl Fetcher {
         drop(working);
 
         let done: usize = earlier.iter().map(|table| table.id().bytes()).sum();
-        let total: usize = TableId::of_layout(layout).into_iter().map(TableId::bytes).sum();
+        let total: usize = set.ids().into_iter().map(TableId::bytes).sum();
         let mut log_at = Instant::now();
         loop {
             let fraction = (done as f32 + id.bytes() as f32 * build.progress()) / total as f32;
-            self.set_stage(layout, Stage::Building(fraction));
+            self.set_stage(set, Stage::Building(fraction));
             if Instant::now() >= log_at {
-                info!(%layout, percent = (100.0 * fraction) as u32, "building tables");
+                info!(layout = %set, percent = (100.0 * fraction) as u32, "building tables");
                 log_at += LOG_EVERY;
             }
             select! {
                 recv(self.running) -> _ => return None,
                 recv(tasks_ended) -> panicked => {
-                    panicked.inspect(|()| error!(%layout, "the build failed")).err()?;
+                    panicked.inspect(|()| error!(layout = %set, "the build failed")).err()?;
                     return Arc::into_inner(build).map(TableBuild::finish);
                 }
                 default(UPDATE_EVERY) => {}

@@ -6,10 +6,16 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{puzzle::Layout, tables::DistanceTable};
+use crate::{
+    puzzle::Layout,
+    tables::{DistanceTable, TableSet},
+};
 
 /// About the CPU time that building takes for each megabyte.
 const BUILD_TIME: Duration = Duration::from_millis(25);
+
+/// About the time that loading takes for each megabyte.
+const LOAD_TIME: Duration = Duration::from_micros(500);
 
 /// The charges that justify a build, and a load from the cache folder, for each megabyte.
 const BUILD_PRICE: Duration = Duration::from_micros(2500);
@@ -70,11 +76,23 @@ impl Effort {
     }
 }
 
-/// What has been charged to a layout whose tables are not in memory.
+/// A board's wish for tables that would only make it quicker.
+#[derive(Clone, Copy, Debug)]
+pub struct Wish {
+    /// The search time that they would save it, or would have.
+    pub saving: Duration,
+    /// Whether it is likely to miss its limit without them.
+    pub is_urgent: bool,
+    /// As for an [`Effort`]. Tables are not built for a board that will not wait.
+    pub may_wait: bool,
+}
+
+/// What has been charged to a set of tables that is not in memory.
 #[derive(Default)]
 pub struct Charges {
     towards_load: Duration,
     towards_build: Duration,
+    wished: Duration,
     /// The last fetch that failed, and when it may be tried again.
     failure: Option<(Fetch, Instant)>,
 }
@@ -110,6 +128,23 @@ impl Charges {
         } else {
             is_worth(self.towards_load, LOAD_PRICE).then_some(Fetch::Load)?
         };
+        self.unless_failed(fetch, now)
+    }
+
+    /// Adds a board's wish. Such tables are loaded once the savings would have paid for that, and built
+    /// at half of their cost, since they are then cached for later runs.
+    pub fn add_wish(&mut self, wish: Wish, bytes: usize, now: Instant) -> Option<Fetch> {
+        let is_worth =
+            |saved, each: Duration| wish.is_urgent || saved >= each.mul_f64(bytes as f64 / 1e6);
+        self.wished += wish.saving;
+        let fetch = match wish.may_wait && is_worth(self.wished, BUILD_TIME / 2) {
+            true => Fetch::LoadOrBuild,
+            false => is_worth(self.wished, LOAD_TIME).then_some(Fetch::Load)?,
+        };
+        self.unless_failed(fetch, now)
+    }
+
+    fn unless_failed(&self, fetch: Fetch, now: Instant) -> Option<Fetch> {
         self.failure
             .is_none_or(|(failed, retry_at)| fetch > failed || now >= retry_at)
             .then_some(fetch)
@@ -125,7 +160,7 @@ impl Charges {
 /// Tables that are in memory, are not preloaded, and that no search is using.
 #[derive(Clone, Copy, Debug)]
 pub struct Idle {
-    pub layout: Layout,
+    pub set: TableSet,
     pub bytes: usize,
     /// Higher for those used more recently.
     pub last_used: u64,
@@ -135,7 +170,7 @@ pub struct Idle {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Room {
     /// There is room once these tables, if any, are dropped.
-    Evict(Vec<Layout>),
+    Evict(Vec<TableSet>),
     /// There may be room once another fetch has freed what it needs only for building.
     WaitForFetch,
     /// There is none. Searches can take hours, so nobody waits for the tables that they hold.
@@ -156,7 +191,7 @@ pub fn make_room(needed: usize, free: usize, returning: usize, mut idle: Vec<Idl
             true
         }
     });
-    Room::Evict(idle.iter().map(|tables| tables.layout).collect())
+    Room::Evict(idle.iter().map(|tables| tables.set).collect())
 }
 
 #[cfg(test)]
@@ -229,15 +264,32 @@ mod tests {
     }
 
     #[test]
+    fn optional_tables_are_loaded_and_then_built_as_their_savings_mount_up() {
+        let wish = Wish { saving: 40 * MS, is_urgent: false, may_wait: true };
+        let (mut charges, now) = (Charges::default(), Instant::now());
+        let fetches: Vec<_> = (0..32).map(|_| charges.add_wish(wish, 100 * MB, now)).collect();
+        assert_eq!(fetches[..2], [None, Some(Fetch::Load)]);
+        assert_eq!(fetches[30..], [Some(Fetch::Load), Some(Fetch::LoadOrBuild)]);
+        let hurried = Wish { may_wait: false, ..wish };
+        assert_eq!(charges.add_wish(hurried, 100 * MB, now), Some(Fetch::Load));
+        let urgent = Wish { is_urgent: true, ..wish };
+        assert_eq!(Charges::default().add_wish(urgent, 100 * MB, now), Some(Fetch::LoadOrBuild));
+    }
+
+    #[test]
     fn the_least_recently_used_tables_go_and_only_if_that_makes_room() {
         let idle = || {
             let tables = [("6x2", 10, 3), ("7x2", 20, 1), ("8x2", 40, 2)].into_iter();
-            tables.map(|(size, bytes, last_used)| Idle { layout: layout(size), bytes, last_used })
+            tables.map(|(size, bytes, last_used)| Idle {
+                set: layout(size).into(),
+                bytes,
+                last_used,
+            })
         };
         let room = |needed, returning| make_room(needed, 5, returning, idle().collect());
         assert_eq!(room(5, 0), Room::Evict(vec![]));
-        assert_eq!(room(25, 0), Room::Evict(vec![layout("7x2")]));
-        assert_eq!(room(26, 100), Room::Evict(vec![layout("7x2"), layout("8x2")]));
+        assert_eq!(room(25, 0), Room::Evict(vec![layout("7x2").into()]));
+        assert_eq!(room(26, 100), Room::Evict(vec![layout("7x2").into(), layout("8x2").into()]));
         assert_eq!(room(76, 0), Room::Refuse);
         assert_eq!(room(76, 1), Room::WaitForFetch);
     }

@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::{
     matrix::{Matrix, Transposition},
     orbits::{MoveTables, permutation_at},
-    placement::{CellSet, Permutation, permutations},
+    placement::{CellSet, permutations},
     row_index::{RowIndex, first_set},
     search::TableSearch,
     table::{Pattern, Table},
@@ -160,7 +160,8 @@ impl Stage {
                 Stage::Transposing(row_index, rows, transposition)
             }
             Stage::Transposing(row_index, rows, mut transposition) => {
-                let rank = |bit| permutation_at(bit, row_index.tiles).map(Permutation::rank);
+                let rank =
+                    |bit| permutation_at(bit, row_index.tiles).map(|each| each.rank() as usize);
                 if transposition.step(&rows, rank) {
                     let bits = transposition.target;
                     Stage::Done(Table { pattern, row_index, bits })

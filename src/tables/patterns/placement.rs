@@ -1,7 +1,7 @@
 //! A *placement* says where a group's tiles are: the set of cells that they occupy, and the
 //! permutation in which they occupy them.
 
-use crate::puzzle::Cell;
+use crate::sys::simd::Word;
 
 /// A bit for each of some cells.
 pub type CellSet = u32;
@@ -14,14 +14,14 @@ pub const MAX_TILES: usize = 8;
 /// Tiles are numbered as they stand at the goal. A smaller group is padded with tiles that never
 /// move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Permutation(pub u32);
+pub struct Permutation<W = u32>(pub W);
 
 /// What the first and the last four digits add to a permutation's rank.
-static RANKS: [[u16; 4096]; 2] = [rank_half(0), rank_half(4)];
+static RANKS: [[u32; 4096]; 2] = [rank_half(0), rank_half(4)];
 
 /// The rank is a Lehmer code: index `i` weighs `i!`, and its digit counts the larger tiles before
 /// it. Those are all the larger tiles but the ones after it, so each half can be counted alone.
-const fn rank_half(first: usize) -> [u16; 4096] {
+const fn rank_half(first: usize) -> [u32; 4096] {
     let mut ranks = [0; 4096];
     let mut at = 0;
     while at < 4 * ranks.len() {
@@ -36,7 +36,7 @@ const fn rank_half(first: usize) -> [u16; 4096] {
             }
             other += 1;
         }
-        ranks[digits] += (count * permutations(first + index)) as u16;
+        ranks[digits] += (count * permutations(first + index)) as u32;
         at += 1;
     }
     ranks
@@ -66,84 +66,55 @@ impl Permutation {
             permutation.moved((index - larger_before) as u32, index as u32)
         })
     }
+}
 
+impl<W: Word> Permutation<W> {
     /// A number below [`permutations`] of the group's size.
     #[inline(always)]
-    pub fn rank(self) -> usize {
-        let half = |half: usize| RANKS[half][self.0 as usize >> (12 * half) & 0o7777] as usize;
-        half(0) + half(1)
+    pub fn rank(self) -> W {
+        (self.0 & 0o7777).gather(&RANKS[0]) + (self.0 >> 12 & 0o7777).gather(&RANKS[1])
     }
 
     /// The tile at an index.
     #[inline(always)]
-    pub fn tile(self, index: u32) -> u32 {
-        self.0 >> (3 * index) & 7
+    pub fn tile(self, index: W) -> W {
+        self.0 >> (index + index + index) & 7
     }
 
     /// The permutation after the tile at index `from` is taken out and put back at index `to`. Bits
     /// above the last digit are kept.
     #[inline(always)]
-    pub fn moved(self, from: u32, to: u32) -> Permutation {
-        let masks = &DIGIT_MOVES[(from * 8 + to) as usize % 64];
-        let tile = (self.0 & masks.tile).rotate_left(masks.tile_rotation.into());
-        let passed = (self.0 & masks.passed).rotate_left(masks.passed_rotation.into());
-        Permutation(self.0 & masks.kept | tile | passed)
+    pub fn moved(self, from: W, to: W) -> Self {
+        let (before_from, before_to) = (bits_below(from + from + from), bits_below(to + to + to));
+        let without = self.0 & before_from | self.0 >> 3 & (before_from ^ u32::MAX);
+        let after = (without & (before_to ^ u32::MAX)) << 3;
+        Permutation(without & before_to | self.tile(from) << (to + to + to) | after)
     }
 }
 
-/// The masks and rotations with which [`Permutation::moved`] moves one digit and shifts those that
-/// it passes.
-#[derive(Clone, Copy)]
-struct DigitMove {
-    kept: u32,
-    tile: u32,
-    passed: u32,
-    tile_rotation: u16,
-    passed_rotation: u16,
+#[inline(always)]
+fn bits_below<W: Word>(bit: W) -> W {
+    (W::from(1) << bit) - 1
 }
-
-impl DigitMove {
-    const fn new(from: u32, to: u32) -> DigitMove {
-        let (first, last) = if from < to { (from, to) } else { (to, from) };
-        let (span, tile) = ((8 << (3 * last)) - (1 << (3 * first)), 7 << (3 * from));
-        DigitMove {
-            kept: !span,
-            tile,
-            passed: span ^ tile,
-            tile_rotation: ((32 + 3 * to - 3 * from) % 32) as u16,
-            passed_rotation: if from < to { 32 - 3 } else { 3 },
-        }
-    }
-}
-
-static DIGIT_MOVES: [DigitMove; 64] = {
-    let mut moves = [DigitMove::new(0, 0); 64];
-    let mut at = 0;
-    while at < 64 {
-        moves[at as usize] = DigitMove::new(at / 8, at % 8);
-        at += 1;
-    }
-    moves
-};
 
 /// The index of `cell` among `cells`: how many of them come before it.
 #[inline(always)]
-pub fn index_among(cells: CellSet, cell: Cell) -> u32 {
-    (cells & ((1 << cell) - 1)).count_ones()
+pub fn index_among<W: Word>(cells: W, cell: impl Into<W>) -> W {
+    (cells & bits_below(cell.into())).count_ones()
 }
 
 /// Where each tile of a group stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Placement {
-    pub cells: CellSet,
-    pub permutation: Permutation,
+pub struct Placement<W = CellSet> {
+    pub cells: W,
+    pub permutation: Permutation<W>,
 }
 
-impl Placement {
+impl<W: Word> Placement<W> {
     /// The placement after the tile on `from` slides to the free cell `to`.
     #[inline(always)]
-    pub fn slide(self, from: Cell, to: Cell) -> Placement {
-        let cells = self.cells ^ 1 << from ^ 1 << to;
+    pub fn slide(self, from: W, to: W) -> Self {
+        let cells = self.cells ^ W::from(1) << from ^ W::from(1) << to;
         let permutation =
             self.permutation.moved(index_among(self.cells, from), index_among(cells, to));
         Placement { cells, permutation }
@@ -158,7 +129,7 @@ mod tests {
     fn ranks_count_the_permutations_of_each_group_size() {
         for rank in 0..permutations(MAX_TILES) {
             let permutation = Permutation::with_rank(rank);
-            assert_eq!(permutation.rank(), rank);
+            assert_eq!(permutation.rank(), rank as u32);
             let mut padding =
                 (0..MAX_TILES as u32).filter(|&index| permutations(index as usize) > rank);
             assert!(padding.all(|index| permutation.tile(index) == index));

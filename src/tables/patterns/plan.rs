@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    partitions::{PARTITIONS, partitions},
-    placement::CellSet,
-    row_index::CellMasks,
+    drawings::partitions, partition::CELLS, placement::CellSet, row_index::CellMasks,
     table::Pattern,
 };
 use crate::{
@@ -13,8 +11,9 @@ use crate::{
     sys::bits::ones,
 };
 
-/// A mirroring or rotation of the board: the table's cell for each of the board's cells.
-pub type Symmetry = [Cell; 256];
+/// A mirroring or rotation of the board: the table's cell for each of the board's cells. Numbers past
+/// the last cell stand for themselves, so that equal symmetries are equal arrays.
+pub type Symmetry = [Cell; CELLS];
 
 /// Some tiles whose moves are counted together.
 #[derive(Clone, Copy, Debug)]
@@ -37,19 +36,19 @@ impl Group {
             let pattern = Pattern { shape, homes: cells, blank: region.trailing_zeros() as Cell };
             Group { homes, symmetry, pattern }
         };
-        let candidates = symmetries(board).map(mapped);
+        let candidates = symmetries(board, shape).map(mapped);
         let first = candidates.min_by_key(|group| group.pattern);
         first.expect("every shape has a symmetry")
     }
 }
 
-/// Every mirroring and rotation that maps a board onto its transposed shape, which tables use.
-fn symmetries(board: Shape) -> impl Iterator<Item = Symmetry> {
-    let shape = board.transposed();
-    (0..if shape == board { 8 } else { 4 }).map(move |choice| {
+/// Every mirroring and rotation that maps a board onto `shape`, which is its own or that transposed.
+pub fn symmetries(board: Shape, shape: Shape) -> impl Iterator<Item = Symmetry> {
+    let fits = move |choice: &u8| shape == if choice & 4 == 0 { board.transposed() } else { board };
+    (0..8).filter(fits).map(move |choice| {
         let mirror =
             |bit: u8, at: usize, of: usize| if choice & bit == 0 { at } else { of - 1 - at };
-        let mut symmetry = [0; 256];
+        let mut symmetry = std::array::from_fn(|cell| cell as Cell);
         for cell in board.each_cell() {
             let row = mirror(1, board.row(cell), board.height());
             let column = mirror(2, board.column(cell), board.width());
@@ -66,7 +65,7 @@ fn symmetries(board: Shape) -> impl Iterator<Item = Symmetry> {
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub layout: Layout,
-    pub partitions: [Vec<Group>; PARTITIONS],
+    pub partitions: Vec<Vec<Group>>,
     /// Each table once, the largest first: it is built while no other takes up memory.
     pub patterns: Vec<Pattern>,
 }
@@ -77,17 +76,23 @@ impl Plan {
     }
 
     /// The plan for partitions that give each cell a letter, and the blank's home a dot.
-    pub fn with_partitions(layout: Layout, partitions: [Vec<u8>; PARTITIONS]) -> Plan {
+    pub fn with_partitions(layout: Layout, partitions: impl IntoIterator<Item = Vec<u8>>) -> Plan {
         let groups = |letters: Vec<u8>| {
             let mut homes = BTreeMap::new();
             for (cell, letter) in letters.iter().enumerate() {
                 *homes.entry(*letter).or_default() |= 1 << cell;
             }
             homes.remove(&b'.');
-            let groups = homes.into_values().map(|homes| Group::new(layout, homes));
-            groups.collect()
+            homes.into_values().collect()
         };
-        let partitions: [Vec<Group>; _] = partitions.map(groups);
+        Plan::with_groups(layout, partitions.into_iter().map(groups).collect())
+    }
+
+    /// The plan for partitions that list the homes of their groups.
+    pub fn with_groups(layout: Layout, partitions: Vec<Vec<CellSet>>) -> Plan {
+        let groups =
+            |all: Vec<CellSet>| all.into_iter().map(|homes| Group::new(layout, homes)).collect();
+        let partitions: Vec<Vec<Group>> = partitions.into_iter().map(groups).collect();
         let groups = partitions.iter().flatten();
         let mut patterns: Vec<Pattern> = groups.map(|group| group.pattern).collect();
         patterns.sort_by_key(|&pattern| (std::cmp::Reverse(pattern.tiles()), pattern));

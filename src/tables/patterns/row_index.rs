@@ -7,7 +7,7 @@
 use super::placement::CellSet;
 use crate::{
     puzzle::{Cell, Shape},
-    sys::bits::ones,
+    sys::{bits::ones, simd::Word},
 };
 
 /// The masks for working on a [`CellSet`] of one shape with bit operations.
@@ -88,26 +88,37 @@ pub fn first_set(tiles: usize) -> CellSet {
 
 /// The rows of one set of occupied cells, which the paper calls a cohort.
 ///
-/// The low 24 bits are its first row. From the fourth byte on, each cell has four bits for its
+/// The low 24 bits of the first word are its first row. After them, each cell has four bits for its
 /// region.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(16))]
-pub struct Cohort([u8; 16]);
+#[repr(C, align(16))]
+pub struct Cohort([u32; 4]);
+
+// SAFETY: it is four numbers, with no padding.
+unsafe impl bytemuck::NoUninit for Cohort {}
 
 impl Cohort {
-    fn new(first_row: usize) -> Cohort {
-        Cohort((first_row as u128).to_le_bytes())
+    pub const WORDS: u32 = 4;
+
+    fn assign(&mut self, cell: u32, region: u32) {
+        self.0[Cohort::word_of(cell) as usize] |= region << Cohort::shift_of(cell);
     }
 
-    fn assign(&mut self, cell: usize, region: u8) {
-        self.0[3 + cell / 2] |= region << (cell % 2 * 4);
+    /// The word that has a cell's region.
+    #[inline(always)]
+    pub fn word_of<W: Word>(cell: W) -> W {
+        (cell + 6) >> 3
     }
 
     #[inline(always)]
-    pub fn row(&self, blank: Cell) -> usize {
-        let first = u32::from_le_bytes(self.0.as_chunks().0[0]) as usize & 0xff_ffff;
-        let region = self.0[(3 + blank as usize / 2) % 16] >> (blank % 2 * 4) & 15;
-        first + region as usize
+    fn shift_of<W: Word>(cell: W) -> W {
+        ((cell + 6) & 7) << 2
+    }
+
+    /// The row for a blank, given the first word and the blank's.
+    #[inline(always)]
+    pub fn row_in<W: Word>(first: W, regions: W, blank: W) -> W {
+        (first & 0xff_ffff) + (regions >> Cohort::shift_of(blank) & 15)
     }
 }
 
@@ -122,9 +133,10 @@ pub struct RowIndex {
     pub shape: Shape,
     pub masks: CellMasks,
     pub tiles: usize,
-    /// A set's rank among all sets is a term for its low cells plus a term for the rest.
-    low_ranks: [u16; 1 << LOW_CELLS],
-    high_ranks: [u32; 1 << HIGH_CELLS],
+    /// A set's rank among all sets is a term for its low cells plus a term for the rest. The first
+    /// is the same in every index.
+    pub low_ranks: [u32; 1 << LOW_CELLS],
+    pub high_ranks: [u32; 1 << HIGH_CELLS],
     cohorts: Vec<Cohort>,
     /// For each pair of cells, the first's neighbours that are nearer to the second.
     toward: Vec<[CellSet; 32]>,
@@ -150,7 +162,7 @@ impl RowIndex {
         for low in 1..1usize << LOW_CELLS {
             let last = low.ilog2() as usize;
             let term = terms[last][low.count_ones() as usize];
-            low_ranks[low] = low_ranks[low ^ 1 << last] + term as u16;
+            low_ranks[low] = low_ranks[low ^ 1 << last] + term;
         }
         for high in 1..1usize << cells.saturating_sub(LOW_CELLS) {
             let first = LOW_CELLS + high.trailing_zeros() as usize;
@@ -184,10 +196,10 @@ impl RowIndex {
         let masks = self.masks;
         let mut sets = (self.first_unnumbered.into_iter()).flat_map(|first| masks.sets_from(first));
         for cells in sets.by_ref().take(count) {
-            let mut cohort = Cohort::new(self.rows);
+            let mut cohort = Cohort([self.rows as u32, 0, 0, 0]);
             self.rows += 1;
             for (number, region) in (1..).zip(masks.regions(cells).skip(1)) {
-                ones(region).for_each(|cell| cohort.assign(cell, number));
+                ones(region).for_each(|cell| cohort.assign(cell as u32, number));
                 self.rows += 1;
             }
             self.cohorts.push(cohort);
@@ -214,15 +226,20 @@ impl RowIndex {
     /// The row in which the group occupies `cells` and the blank is on `blank`.
     #[inline(always)]
     pub fn row(&self, cells: CellSet, blank: Cell) -> usize {
-        self.cohort(cells).row(blank)
+        let ([low, high], blank) = (RowIndex::halves(cells), blank.into());
+        let rank = low.gather(&self.low_ranks) + high.gather(&self.high_ranks);
+        let Cohort(words) = &self.cohorts[rank as usize];
+        Cohort::row_in(words[0], Cohort::word_of::<u32>(blank).gather(words), blank) as usize
     }
 
-    /// The rows in which the group occupies `cells`.
+    /// A set's indices in `low_ranks` and `high_ranks`.
     #[inline(always)]
-    pub fn cohort(&self, cells: CellSet) -> &Cohort {
-        let low = self.low_ranks[cells as usize % (1 << LOW_CELLS)];
-        let rank =
-            u32::from(low) + self.high_ranks[(cells as usize >> LOW_CELLS) % (1 << HIGH_CELLS)];
-        &self.cohorts[rank as usize]
+    pub fn halves<W: Word>(cells: W) -> [W; 2] {
+        [cells & ((1 << LOW_CELLS) - 1), cells >> LOW_CELLS as u32]
+    }
+
+    /// The words of every set's cohort, in the order of their ranks.
+    pub fn cohort_words(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.cohorts)
     }
 }

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use super::{
     matrix::Matrix,
     placement::{CellSet, MAX_TILES, Permutation, Placement, index_among, permutations},
-    row_index::{Cohort, RowIndex},
+    row_index::RowIndex,
 };
 use crate::{
     puzzle::{Cell, Shape},
-    sys::{bits::ones, memory::prefetch},
+    sys::{bits::ones, simd::Word},
 };
 
 /// Everything that a table's contents depend on.
@@ -33,47 +33,11 @@ impl Pattern {
     }
 }
 
-/// Where an entry is, once its cohort has been read from memory.
-#[derive(Clone, Copy)]
-pub struct Address<'a> {
-    bits: &'a Matrix,
-    cohort: &'a Cohort,
-    line_start: u32,
-    blank: Cell,
-}
-
-impl<'a> Address<'a> {
-    /// Finds the entry, and starts to fetch it.
-    #[inline(always)]
-    pub fn fetch(self) -> EntryBit<'a> {
-        let row = self.cohort.row(self.blank);
-        let word = &self.bits.words[self.line_start as usize + row / 64];
-        prefetch(word);
-        let shift = row as u8;
-        EntryBit { word, shift }
-    }
-}
-
-/// An entry that is being prefetched.
-#[derive(Clone, Copy)]
-pub struct EntryBit<'a> {
-    word: &'a u64,
-    shift: u8,
-}
-
-impl EntryBit<'_> {
-    /// Bit 1 of the entry's distance.
-    #[inline(always)]
-    pub fn bit(self) -> u8 {
-        self.word.wrapping_shr(self.shift.into()) as u8 & 1
-    }
-
-    /// Whether the entry is farther from the goal than a neighbour, whose distance is known modulo
-    /// 4.
-    #[inline(always)]
-    pub fn is_above(self, neighbour: u8) -> bool {
-        self.bit() == neighbour.wrapping_add(1) >> 1 & 1
-    }
+/// 1 if the entry in the lowest bit is farther from the goal than a neighbour, whose distance is known
+/// modulo 4, and otherwise 0.
+#[inline(always)]
+pub fn rises<W: Word>(entry: W, neighbour: W) -> W {
+    (entry ^ (neighbour + 1) >> 1 ^ 1) & 1
 }
 
 /// The table of one pattern.
@@ -111,21 +75,11 @@ impl Table {
         Table { pattern, row_index, bits }
     }
 
+    /// Bit 1 of an entry's distance.
     #[inline(always)]
-    pub fn address(&self, placement: Placement, blank: Cell) -> Address<'_> {
-        let cohort = self.row_index.cohort(placement.cells);
-        prefetch(cohort);
-        Address {
-            bits: &self.bits,
-            cohort,
-            line_start: self.bits.start(placement.permutation.rank()) as u32,
-            blank,
-        }
-    }
-
-    #[inline(always)]
-    pub fn entry(&self, placement: Placement, blank: Cell) -> EntryBit<'_> {
-        self.address(placement, blank).fetch()
+    pub fn entry(&self, placement: Placement, blank: Cell) -> u8 {
+        let row = self.row_index.row(placement.cells, blank);
+        (self.bits.line(placement.permutation.rank() as usize)[row / 64] >> (row % 64)) as u8 & 1
     }
 
     /// An entry's full distance. It follows moves that lower the distance until the goal, and
@@ -138,7 +92,7 @@ impl Table {
         for (slot, home) in home_of.iter_mut().zip(ones(homes)) {
             *slot = home as Cell;
         }
-        let start = self.entry(placement, blank).bit() << 1 | masks.parity(placement.cells, homes);
+        let start = self.entry(placement, blank) << 1 | masks.parity(placement.cells, homes);
         'walk: for walked in 0..u8::MAX {
             let region = masks.region(placement.cells, blank);
             if placement == goal && region >> self.pattern.blank & 1 == 1 {
@@ -153,8 +107,9 @@ impl Table {
                     let nearer = self.row_index.toward(from, home_of[tile as usize]);
                     let wanted = if homeward { nearer } else { !nearer };
                     for to in ones(masks.around(1 << from) & region & wanted) {
-                        let next = placement.slide(from, to as Cell);
-                        if !self.entry(next, from).is_above(start.wrapping_sub(walked)) {
+                        let next = placement.slide(from.into(), to as u32);
+                        let distance = start.wrapping_sub(walked);
+                        if rises::<u32>(self.entry(next, from).into(), distance.into()) == 0 {
                             (placement, blank) = (next, from);
                             continue 'walk;
                         }

@@ -15,11 +15,11 @@ impl PatternDatabase {
         shapes.filter(|shape| (11..=25).contains(&shape.cells())).flat_map(Layout::all)
     }
 
-    /// Tables that take no time to build, for a layout of up to 17 cells.
-    pub(crate) fn with_small_groups(layout: Layout) -> PatternDatabase {
-        let plan = plan_with_groups_of(4, layout);
+    /// Tables that take no time to build, for a layout that has up to four such groups.
+    pub(crate) fn with_groups_of(tiles: usize, layout: Layout) -> PatternDatabase {
+        let plan = plan_with_groups_of(tiles, layout);
         let tables: Vec<_> = build(&plan).map(Arc::new).collect();
-        PatternDatabase::of_plan(plan, &tables)
+        PatternDatabase::of_plans(&[plan], &tables)
     }
 }
 
@@ -51,7 +51,8 @@ fn corner(size: &str) -> Layout {
 fn every_partition_holds_each_tile_once() {
     for layout in PatternDatabase::layouts().filter(|layout| layout.shape().to_string() != "4x3") {
         let tiles = ((1 << layout.shape().cells()) - 1) ^ 1 << layout.blank();
-        for groups in Plan::new(layout).partitions {
+        let listed = catalogue::plans(layout.shape()).iter().filter(|plan| plan.layout == layout);
+        for groups in listed.cloned().chain([Plan::new(layout)]).flat_map(|plan| plan.partitions) {
             assert!(groups.len() <= MAX_GROUPS, "{layout}");
             let homes: u32 = groups.iter().map(|group| group.homes).sum();
             assert_eq!(homes, tiles, "{layout}");

@@ -95,7 +95,7 @@ fn decode_goal_row(table: &Table, row: usize) -> Result<OpenRow, Flaw> {
     let walk = |rank| {
         let permutation = Permutation::with_rank(rank);
         let placement = Placement { cells, permutation };
-        let stored = table.entry(placement, blank).bit();
+        let stored = table.entry(placement, blank);
         let distance = table.distance(placement, blank);
         let consistent = distance
             .filter(|&distance| distance < HAS_LOWER_NEIGHBOUR && distance >> 1 & 1 == stored);
@@ -103,7 +103,7 @@ fn decode_goal_row(table: &Table, row: usize) -> Result<OpenRow, Flaw> {
     };
     let ranks = 0..permutations(table.row_index.tiles);
     let mut distances = ranks.map(walk).collect::<Result<Vec<u8>, Flaw>>()?;
-    distances[Permutation::GOAL.rank()] = HAS_LOWER_NEIGHBOUR;
+    distances[Permutation::GOAL.rank() as usize] = HAS_LOWER_NEIGHBOUR;
     Ok(OpenRow { cells, blank, distances })
 }
 

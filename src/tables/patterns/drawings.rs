@@ -5,16 +5,12 @@
 
 use crate::puzzle::Layout;
 
-/// Each layout is partitioned twice, and the higher estimate counts. Further partitions save fewer
-/// nodes than their look-ups cost.
-pub const PARTITIONS: usize = 2;
-
 /// The partitions for a layout, each as a letter for every cell.
-pub fn partitions(layout: Layout) -> [Vec<u8>; PARTITIONS] {
+pub fn partitions(layout: Layout) -> [Vec<u8>; 2] {
     drawings(layout).map(|drawing| fit(drawing, layout))
 }
 
-fn drawings(layout: Layout) -> [&'static str; PARTITIONS] {
+fn drawings(layout: Layout) -> [&'static str; 2] {
     match (layout.shape().width(), layout.shape().height()) {
         (6, 2) => [".aabbb/aaabbb", ".aaabb/aaaabb"],
         (7, 2) => [".aaabbb/aaaabbb", ".aaabbb/aaabbbb"],

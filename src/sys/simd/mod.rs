@@ -1,0 +1,292 @@
+//! Sixteen 32-bit numbers at a time: in one AVX-512 register where the processor has them, and in an
+//! array elsewhere. It exists for gathers and compression, which no portable vector library offers.
+
+use std::{
+    array,
+    marker::PhantomData,
+    ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub},
+};
+
+use super::{
+    bits::{accelerated, ones},
+    memory::prefetch,
+};
+
+pub const LANES: usize = 16;
+
+/// The numbers of a vector, in memory.
+pub type Array = [u32; LANES];
+
+/// A bit for each lane.
+pub type Mask = u16;
+
+/// The operators, with a right side of type `R`. Arithmetic on vectors wraps.
+pub trait Operators<R, T>:
+    Add<R, Output = T>
+    + Sub<R, Output = T>
+    + Mul<R, Output = T>
+    + BitAnd<R, Output = T>
+    + BitOr<R, Output = T>
+    + BitXor<R, Output = T>
+    + Shl<R, Output = T>
+    + Shr<R, Output = T>
+{
+}
+
+/// One number or a vector of them, so that a calculation can be written once for both.
+pub trait Word: Copy + From<u32> + Operators<Self, Self> + Operators<u32, Self> {
+    fn count_ones(self) -> Self;
+
+    /// The entries of `table` at these indices. One that is out of range gives the last.
+    fn gather(self, table: &[u32]) -> Self;
+}
+
+impl Operators<u32, u32> for u32 {}
+
+impl Word for u32 {
+    #[inline(always)]
+    fn count_ones(self) -> u32 {
+        u32::count_ones(self)
+    }
+
+    #[inline(always)]
+    fn gather(self, table: &[u32]) -> u32 {
+        table[(self as usize).min(table.len() - 1)]
+    }
+}
+
+/// A vector.
+pub trait Lanes: Word + From<Array> + Into<Array> {
+    fn max(self, other: Self) -> Self;
+
+    /// The lanes that are less than `other`'s.
+    fn below(self, other: impl Into<Self>) -> Mask;
+
+    /// 1 in the lanes of `mask`, and 0 in the others.
+    fn of_mask(mask: Mask) -> Self;
+
+    /// The lanes of `mask`, moved to the front. The others are unspecified.
+    fn compress(self, mask: Mask) -> Self;
+
+    /// The entries of `table` at these indices, modulo its length. It is much quicker than a gather.
+    fn select(self, table: &[u32; 2 * LANES]) -> Self;
+
+    /// Finds the entries at these indices, each in the slice that `which` gives modulo their number.
+    /// An index that is out of range gives the slice's last entry.
+    fn locate<'a>(self, slices: &Slices<'a>, which: Self) -> Entries<'a>;
+
+    fn read(entries: &Entries<'_>) -> Self;
+}
+
+/// Sixteen slices, none of them empty.
+pub struct Slices<'a> {
+    starts: [usize; LANES],
+    lasts: Array,
+    slices: PhantomData<&'a [u32]>,
+}
+
+impl<'a> Slices<'a> {
+    pub fn new(slices: [&'a [u32]; LANES]) -> Slices<'a> {
+        let starts = slices.map(|slice| slice.as_ptr().expose_provenance());
+        Slices { starts, lasts: slices.map(last), slices: PhantomData }
+    }
+}
+
+/// The highest index of a table that a gather may use. The instruction takes it as signed.
+#[inline(always)]
+fn last(table: &[u32]) -> u32 {
+    table.len().checked_sub(1).expect("a table is not empty").min(i32::MAX as usize) as u32
+}
+
+/// An entry for each lane, not yet read.
+pub struct Entries<'a> {
+    addresses: [usize; LANES],
+    slices: PhantomData<&'a [u32]>,
+}
+
+impl Entries<'_> {
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        // Addresses are loaded from memory far more quickly than they are taken from a register.
+        let entries = std::hint::black_box(self);
+        for lane in 0..LANES {
+            prefetch(entries.get(lane));
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, lane: usize) -> &u32 {
+        // SAFETY: every address is that of a number that is still borrowed.
+        unsafe { &*std::ptr::with_exposed_provenance(self.addresses[lane]) }
+    }
+}
+
+/// A calculation on vectors. Mark `run` and all that it calls `#[inline(always)]`, and use no closures
+/// on vectors: only what is inlined is compiled for the processor's instructions.
+pub trait Kernel {
+    fn run<V: Lanes>(self);
+}
+
+/// Runs a kernel on the best vectors that the processor has. All give the same result.
+#[inline]
+pub fn run(kernel: impl Kernel) {
+    #[cfg(target_arch = "x86_64")]
+    if avx512::is_supported() && !super::bits::is_portable() {
+        // SAFETY: the features were just detected.
+        return unsafe { avx512::run(kernel) };
+    }
+    accelerated(
+        #[inline(always)]
+        || kernel.run::<Portable>(),
+    );
+}
+
+/// Implements each operator for two vectors, and for a vector and a number.
+macro_rules! operators {
+    ($vector:ty, $apply:ident, $($operator:ident $method:ident $with:path,)+) => {
+        $(impl<R: Into<$vector>> $operator<R> for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: R) -> Self {
+                $apply!($with, self, other.into())
+            }
+        })+
+        impl<R: Into<$vector>> Operators<R, $vector> for $vector {}
+    };
+}
+
+#[derive(Clone, Copy)]
+struct Portable(Array);
+
+macro_rules! each_lane {
+    ($with:path, $left:expr, $right:expr) => {{
+        let (mut left, right): (Portable, Portable) = ($left, $right);
+        for lane in 0..LANES {
+            left.0[lane] = $with(left.0[lane], right.0[lane]);
+        }
+        left
+    }};
+}
+
+operators! {
+    Portable, each_lane,
+    Add add u32::wrapping_add,
+    Sub sub u32::wrapping_sub,
+    Mul mul u32::wrapping_mul,
+    BitAnd bitand u32::bitand,
+    BitOr bitor u32::bitor,
+    BitXor bitxor u32::bitxor,
+    Shl shl u32::unbounded_shl,
+    Shr shr u32::unbounded_shr,
+}
+
+impl From<u32> for Portable {
+    #[inline(always)]
+    fn from(number: u32) -> Self {
+        Portable([number; LANES])
+    }
+}
+
+impl From<Array> for Portable {
+    #[inline(always)]
+    fn from(numbers: Array) -> Self {
+        Portable(numbers)
+    }
+}
+
+impl From<Portable> for Array {
+    #[inline(always)]
+    fn from(vector: Portable) -> Self {
+        vector.0
+    }
+}
+
+impl Word for Portable {
+    #[inline(always)]
+    fn count_ones(mut self) -> Self {
+        for lane in &mut self.0 {
+            *lane = lane.count_ones();
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn gather(self, table: &[u32]) -> Self {
+        let mut indices = each_lane!(u32::min, self, last(table).into());
+        for lane in &mut indices.0 {
+            // SAFETY: no index is above the last. A check of each would halve the speed.
+            *lane = unsafe { *table.get_unchecked(*lane as usize) };
+        }
+        indices
+    }
+}
+
+impl Lanes for Portable {
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        each_lane!(u32::max, self, other)
+    }
+
+    #[inline(always)]
+    fn below(self, other: impl Into<Self>) -> Mask {
+        let (other, mut mask) = (other.into(), 0);
+        for lane in 0..LANES {
+            mask |= u32::from(self.0[lane] < other.0[lane]) << lane;
+        }
+        mask as Mask
+    }
+
+    #[inline(always)]
+    fn of_mask(mask: Mask) -> Self {
+        Portable::from(u32::from(mask)) >> Portable(array::from_fn(|lane| lane as u32)) & 1
+    }
+
+    #[inline(always)]
+    fn compress(self, mask: Mask) -> Self {
+        /// For each mask of eight lanes, a list that begins with them.
+        static LISTS: std::sync::LazyLock<[[u8; 8]; 256]> = std::sync::LazyLock::new(|| {
+            array::from_fn(|mask| {
+                let mut lanes = ones(mask as u8);
+                array::from_fn(|_| lanes.next().unwrap_or(0) as u8)
+            })
+        });
+        let ([low, high], mut packed) = (mask.to_le_bytes(), [0; LANES]);
+        for (first, half, mask) in [(0, 0, low), (low.count_ones() as usize, 8, high)] {
+            for (at, &lane) in LISTS[mask as usize].iter().enumerate() {
+                packed[first + at] = self.0[half + lane as usize % 8];
+            }
+        }
+        Portable(packed)
+    }
+
+    #[inline(always)]
+    fn select(self, table: &[u32; 2 * LANES]) -> Self {
+        (self & (2 * LANES as u32 - 1)).gather(table)
+    }
+
+    #[inline(always)]
+    fn locate<'a>(self, slices: &Slices<'a>, which: Self) -> Entries<'a> {
+        let mut addresses = [0; LANES];
+        for (lane, address) in addresses.iter_mut().enumerate() {
+            let which = which.0[lane] as usize % LANES;
+            *address = slices.starts[which] + 4 * self.0[lane].min(slices.lasts[which]) as usize;
+        }
+        Entries { addresses, slices: PhantomData }
+    }
+
+    #[inline(always)]
+    fn read(entries: &Entries<'_>) -> Self {
+        let mut numbers = [0; LANES];
+        for (lane, number) in numbers.iter_mut().enumerate() {
+            *number = *entries.get(lane);
+        }
+        Portable(numbers)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,52 @@
+use super::*;
+use crate::sys::bits::portably;
+
+/// Compares every operation with the same on each lane alone.
+struct Check(u64);
+
+fn each(lane: impl FnMut(usize) -> u32) -> Array {
+    array::from_fn(lane)
+}
+
+impl Kernel for Check {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let mut rng = fastrand::Rng::with_seed(self.0);
+        let (a, b, small) = (each(|_| rng.u32(..)), each(|_| rng.u32(..)), each(|_| rng.u32(..40)));
+        let table: [u32; 2 * LANES] = array::from_fn(|_| rng.u32(..));
+        let (x, y, n, mask) = (V::from(a), V::from(b), V::from(small), rng.u16(..));
+        let slices: [&[u32]; LANES] = array::from_fn(|at| &table[at..=2 * at]);
+        let entry = |slice: &[u32], at: usize| slice[(small[at] as usize).min(slice.len() - 1)];
+        let pairs = [
+            (
+                (x + y) * y - 7,
+                each(|at| a[at].wrapping_add(b[at]).wrapping_mul(b[at]).wrapping_sub(7)),
+            ),
+            (x & y | n ^ x, each(|at| a[at] & b[at] | small[at] ^ a[at])),
+            (x << n, each(|at| a[at].unbounded_shl(small[at]))),
+            (x >> n, each(|at| a[at].unbounded_shr(small[at]))),
+            (x.count_ones(), a.map(u32::count_ones)),
+            (x.max(y), each(|at| a[at].max(b[at]))),
+            (V::of_mask(x.below(y)), each(|at| (a[at] < b[at]).into())),
+            (n.gather(&table[..20]), each(|at| entry(&table[..20], at))),
+            (x.select(&table), a.map(|index| table[index as usize % 32])),
+            (
+                V::read(&n.locate(&Slices::new(slices), x)),
+                each(|at| entry(slices[a[at] as usize % LANES], at)),
+            ),
+        ];
+        for (number, (vector, expected)) in pairs.into_iter().enumerate() {
+            assert_eq!(Into::<Array>::into(vector), expected, "operation {number}");
+        }
+        let packed: Array = x.compress(mask).into();
+        assert!(ones(mask).zip(packed).all(|(lane, number)| a[lane] == number));
+    }
+}
+
+#[test]
+fn both_kinds_of_vector_agree_with_plain_numbers() {
+    for seed in 0..200 {
+        run(Check(seed));
+        portably(|| run(Check(seed)));
+    }
+}
