@@ -6,7 +6,7 @@
 use std::io::{self, Read};
 
 use libfuzzer_sys::fuzz_target;
-use slidesolve::notation::{Arrival, GoalSpec, InputFormat, Item, ReadOptions, Reader};
+use slidesolve::notation::{Arrival, GoalSpec, InputFormat, Item, Notation, ReadOptions, Reader};
 
 /// Hands out at most so many bytes at a time, as a pipe may.
 struct Pipe<'a>(&'a [u8], usize);
@@ -34,7 +34,7 @@ fn records(text: &[u8], step: usize, options: ReadOptions) -> Vec<String> {
             Err(error) => assert!(!error.to_string().contains(char::is_control)),
         }
         let fields: Vec<_> = record.fields().collect();
-        let (line, id, moves) = (record.line, record.id, record.moves());
+        let (line, id, moves) = (record.line, record.id, record.moves(Notation::Number));
         records.push(format!("{:?}", (line, id, record.board, record.goal, moves, fields)));
     }
     records

@@ -3,13 +3,19 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use slidesolve::notation::{MAX_MOVES, Notation, replay};
+use slidesolve::notation::{MAX_MOVES, Notation, moves_from_one, replay};
 use slidesolve::puzzle::{Board, Frame, Shape};
 
 fuzz_target!(|input: (u8, &str)| {
     let (sides, text) = (usize::from(input.0), input.1);
     let shape = Shape::new(2 + sides % 15, 2 + sides / 15 % 15).expect("the sides are in range");
     let start = Board::snail(shape);
+    // Renumbering changes no move's place.
+    let steps =
+        |text: &str| replay(&mut start.clone(), text, Notation::Number).map(|found| found.steps);
+    if let Ok(renumbered) = steps(&moves_from_one(&start, text)) {
+        assert_eq!(steps(text), Ok(renumbered));
+    }
     for notation in [Notation::Blank, Notation::Tile, Notation::Number] {
         let mut board = start.clone();
         let Ok(found) = replay(&mut board, text, notation) else {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::input::BoardAndGoal;
 use crate::{
     client::Answer,
-    notation::{self, Notation},
+    notation::{self, Notation, Record},
     puzzle::{Board, Frame, Shape},
 };
 
@@ -68,14 +68,15 @@ impl SolutionHints {
         SolutionHints { notation, tried: 0, flags: Arc::default() }
     }
 
-    pub fn check(&mut self, puzzle: &BoardAndGoal, moves: &str, has_own_goal: bool) {
+    pub fn check(&mut self, puzzle: &BoardAndGoal, record: &Record) {
         if self.tried == SOLUTIONS_TRIED || self.flags.get().is_some() {
             return;
         }
         self.tried += 1;
         let end = |notation| {
             let mut board = puzzle.board.clone();
-            let replay = notation::replay(&mut board, moves, notation).ok()?;
+            let replay =
+                notation::replay(&mut board, &record.moves(notation).ok()?, notation).ok()?;
             (replay.steps > 0 && replay.illegal.is_none()).then_some(board)
         };
         if end(self.notation).as_ref() == Some(puzzle.goal) {
@@ -85,7 +86,8 @@ impl SolutionHints {
             let end = end(notation)?;
             let mut flags = Vec::from_iter((notation != self.notation).then_some(notation_flag));
             if end != *puzzle.goal {
-                let mut goals = common_goals(end.shape()).into_iter().filter(|_| !has_own_goal);
+                let mut goals =
+                    common_goals(end.shape()).into_iter().filter(|_| record.goal.is_none());
                 flags.push(goals.find(|(_, goal)| *goal == end)?.0);
             }
             Some(flags.join(" "))

@@ -147,7 +147,7 @@ impl<P: Packer> Feed<P> {
         read
     }
 
-    fn pack(&self, source: &Source, mut reader: Reader<impl Read>) -> Result<()> {
+    fn pack(&self, source: &Source, mut reader: Reader) -> Result<()> {
         let mut usual_goals = vec![None; Shape::COUNT];
         let (mut is_empty, mut side) = (true, self.side.borrow_mut());
         loop {

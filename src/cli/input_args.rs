@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::builder::NonEmptyStringValueParser;
+use serde_json::json;
 
 use super::labels::Input;
 use crate::notation::{GoalSpec, InputFormat, ReadOptions};
@@ -83,6 +84,17 @@ impl InputArgs {
             // The shell has taken a board apart that was not in quotes.
             count @ 2.. if count == numbers.len() => vec![Input::Argument(numbers.join(" "))],
             _ => self.files.iter().map(input).collect(),
+        }
+    }
+
+    /// Makes one record of two arguments that are a board and its moves.
+    pub fn join_board_and_moves(&mut self) {
+        if let [board, moves] = &self.files[..]
+            && let Some(board) = text_of(board).filter(|text| looks_like_board(text))
+            && let Some(moves) = text_of(moves).filter(|&moves| moves != "-")
+            && !board.starts_with('{')
+        {
+            self.files = vec![json!({"tiles": board, "moves": moves}).to_string().into()];
         }
     }
 

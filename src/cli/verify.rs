@@ -29,6 +29,7 @@ const MAX_MOVES_BYTES: usize = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
+  slidesolve verify '1 3 0/4 2 5/7 8 6' LDRD
   echo '{"tiles": [1,3,0,4,2,5,7,8,6], "moves": "left, down, right, down"}' | slidesolve verify
   slidesolve verify --notation number --format csv answers.csv > scores.csv
 
@@ -52,7 +53,8 @@ pub struct Args {
     service: ServiceArgs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
+    args.input.join_board_and_moves();
     let notation = match args.notation {
         NotationArg::Blank => api::Notation::Blank,
         NotationArg::Tile => api::Notation::Tile,
@@ -119,7 +121,7 @@ impl Packer for Attempts {
 
     fn push(&mut self, puzzle: Result<BoardAndGoal, &ReadError>, record: &Record) -> bool {
         let widen = |tiles: &[Tile]| tiles.iter().map(|&tile| tile.into()).collect();
-        match (puzzle, record.moves()) {
+        match (puzzle, record.moves(self.notation)) {
             (Err(error), _) => {
                 self.batch.push_invalid(Verdict::InvalidBoard, advice::for_error(error))
             }
@@ -131,12 +133,12 @@ impl Packer for Attempts {
                 self.batch.push_invalid(Verdict::MalformedMoves, cause);
             }
             (Ok(puzzle), Ok(moves)) => {
-                self.hints.check(&puzzle, moves, record.goal.is_some());
+                self.hints.check(&puzzle, record);
                 self.batch.push(VerifyRequest {
                     tiles: widen(puzzle.board.tiles()),
                     width: puzzle.board.shape().width() as u32,
                     goal: widen(puzzle.goal.tiles()),
-                    moves: moves.to_owned(),
+                    moves: moves.into_owned(),
                     ..self.template
                 });
             }
@@ -165,9 +167,9 @@ impl Packer for Attempts {
         let Some(&BoardAndGoal { board, goal }) = puzzle else {
             return (verdict == "invalid_board").then_some(false);
         };
-        let (mut end, moves) =
-            (board.clone(), record.moves().ok().filter(|text| text.len() <= MAX_MOVES_BYTES));
-        let replay = moves.and_then(|moves| notation::replay(&mut end, moves, self.notation).ok());
+        let mut end = board.clone();
+        let moves = record.moves(self.notation).ok().filter(|text| text.len() <= MAX_MOVES_BYTES);
+        let replay = moves.and_then(|moves| notation::replay(&mut end, &moves, self.notation).ok());
         let expected = match replay.map(|replay| replay.illegal) {
             _ if verdict == "internal_error" => return Some(false),
             None => "malformed_moves",

@@ -34,10 +34,8 @@ pub enum ReadError {
     NoBlank,
     #[error("the line holds two boards: give each a line")]
     TwoOnALine,
-    #[error("a digit string has other values beside it: add a header that names a tiles column")]
-    NeedsHeader,
-    #[error("{0} alone is not a board, the next board's side or the number of boards")]
-    StrayNumber(u32),
+    #[error("{0} alone is not a board, the next board's size or the number of boards")]
+    StraySize(String),
     #[error("a bracket or quote opens here and is never closed")]
     Unclosed,
     #[error("not valid JSON: {0}")]
@@ -59,7 +57,7 @@ pub enum ReadError {
     #[error("{0} has a goal inside it")]
     InnerGoal(String),
     #[error("{0} is {1}, which may be the blank's number")]
-    UnclearBlank(String, u32),
+    UnclearBlank(String, usize),
     #[error("{0} must be a whole number from 2 to 16, not {1}")]
     NotASide(String, String),
     #[error("the board is {0}, which {1} contradicts")]

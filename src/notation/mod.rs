@@ -23,7 +23,8 @@ pub use moves::{Notation, UnknownNotation, write_first_moves, write_moves};
 pub use read::{
     Arrival, Field, InputFormat, Item, MAX_RECORD_BYTES, Note, ReadOptions, Reader, Record,
 };
-pub use replay::{IllegalMove, MAX_MOVES, MovesError, Replay, Replayer, replay};
+pub use replay::{IllegalMove, MAX_MOVES, MovesError, Replay, Replayer, moves_from_one, replay};
+pub use row::counts_from_zero;
 pub use svg::svg;
 
 /// The start of a user's text, quoted and escaped so that it is safe in a message.

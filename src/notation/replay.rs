@@ -1,6 +1,6 @@
 //! Reading a solution, and making its moves.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use super::excerpt;
 use super::moves::{NAMES, Notation, arrow, tile_towards};
@@ -75,6 +75,21 @@ pub fn replay(board: &mut Board, text: &str, notation: Notation) -> Result<Repla
     let replay;
     (*board, replay) = replayer.finish();
     Ok(replay)
+}
+
+/// Rewrites tile numbers for a `board` whose tiles [counted from 0](super::counts_from_zero) when
+/// they were written. Malformed text is left as it is, for [`replay`] to refuse.
+pub fn moves_from_one<'a>(board: &Board, text: &'a str) -> Cow<'a, str> {
+    let (mut reader, mut moves) = (Replayer::new(board.clone(), text, Notation::Number), vec![]);
+    while let Some(next) = reader.text.chars().next() {
+        match reader.take(next) {
+            Ok(Some((Written::Number(tile), _))) => moves.push((tile + 1).to_string()),
+            Ok(_) if moves.len() <= MAX_MOVES => {}
+            _ => return text.into(),
+        }
+        reader.replay.steps = moves.len();
+    }
+    reader.joint.map_or_else(|| moves.join(" ").into(), |_| text.into())
 }
 
 /// A [`replay`] that is done in short steps, so that a long one does not hold up other work.

@@ -1,14 +1,21 @@
 //! A run of tiles as it was written, which may be a whole board or one row of a grid.
 
-use super::token::{Kind, MAX_TOKENS, SLASH, SPACE, Token, Tokens};
+use super::token::{Kind, MAX_TOKENS, SLASH, SPACE, Seen, Token, Tokens};
 use super::{ReadError, excerpt};
 use crate::puzzle::{Board, BoardError, Shape};
 
 /// The most places that a digit string can name, with hexadecimal digits.
 const MAX_PACKED: usize = 16;
 
-/// A number this large is a 3x3 board, perhaps without its leading zero, and not a tile.
-pub(super) const SMALLEST_DIGIT_STRING: u32 = 10_000_000;
+/// Whether a board's tiles count from 0, as in `0 2 _/3 1 4/6 7 5`. `None` is a mark for the blank.
+///
+/// Such tiles are renumbered from 1, since 0 is the blank everywhere else.
+pub fn counts_from_zero(cells: impl ExactSizeIterator<Item = Option<u32>> + Clone) -> bool {
+    let tiles = cells.clone().flatten();
+    tiles.clone().count() + 1 == cells.len()
+        && tiles.clone().min() == Some(0)
+        && tiles.max() == Some(cells.len() as u32 - 2)
+}
 
 /// A run of tiles as it was written.
 #[derive(Clone, Debug, Default)]
@@ -28,77 +35,57 @@ impl Row {
         row
     }
 
-    /// Does the same in place of what was here.
-    #[inline(always)]
+    /// Does the same in place of what was here. Without brackets, the lines of `text` are rows.
     pub fn read(&mut self, text: &str, blank: Option<&str>) {
-        self.tokens.cut(text.as_bytes(), blank);
-        if self.tokens.is_grid {
+        self.tokens.cut(text, blank);
+        if self.tokens.seen.line_breaks && self.tokens.seen.bracket.is_none() {
             let lines = text.lines().filter(|line| !line.chars().all(is_decoration));
             let rows: Vec<Row> = lines.take(MAX_TOKENS).map(|row| Row::parse(row, blank)).collect();
-            *self = Row::stack(&rows);
+            match &rows[..] {
+                [row] => self.clone_from(row),
+                rows => self.stack(rows),
+            }
         } else {
-            self.finish(text.as_bytes(), blank);
+            self.finish(text, blank);
         }
     }
 
     /// Makes a row of the tokens that have been cut from `text`.
     #[inline(always)]
-    pub fn finish(&mut self, text: &[u8], blank: Option<&str>) {
+    pub fn finish(&mut self, text: &str, blank: Option<&str>) {
         let list = &mut self.tokens.list;
         self.is_packed = matches!(list[..], [first, ..] if first.end - first.start > 1)
             && unpack(list, text, blank).is_some();
         self.fault = None;
-        if self.tokens.has_words {
-            self.find_fault(text);
+        if self.tokens.seen.words {
+            self.fault = list.iter().find_map(|token| fault(token, text));
         }
     }
 
-    #[inline(never)]
-    fn find_fault(&mut self, text: &[u8]) {
-        let mut odd = self.tokens.list.iter().filter(|token| token.number >= SMALLEST_DIGIT_STRING);
-        self.fault = odd.find_map(|token| match (token.kind, token.word(text)) {
-            (Kind::Stray, word) => Some(ReadError::NotATile(excerpt(word))),
-            (_, word) => word.contains(['e', 'E']).then(|| ReadError::Rounded(excerpt(word))),
-        });
-    }
-
-    /// The rows of a grid as one board's tiles. One row may leave the blank's cell empty.
-    pub fn stack(rows: &[Row]) -> Row {
-        if let [row] = rows {
-            return row.clone();
-        }
+    /// Becomes the rows of a grid, as one board's tiles. One row may leave the blank's cell empty.
+    pub fn stack(&mut self, rows: &[Row]) {
         let widest = rows.iter().max_by_key(|row| row.len());
-        let hole_in = widest.filter(|_| !rows.iter().any(Row::has_blank));
-        let mut list = Vec::with_capacity(rows.iter().map(Row::len).sum());
+        let list = &mut self.tokens.list;
+        list.clear();
         for row in rows {
             let first = list.len();
             list.extend(row.tokens.list.iter().map(|&token| Token { gap: SPACE, ..token }));
-            if let Some(full) = hole_in.filter(|full| full.len() == row.len() + 1)
+            if let Some(full) = widest.filter(|full| full.len() == row.len() + 1)
+                && !rows.iter().any(Row::has_blank)
                 && let Some(at) = row.edge_hole().or_else(|| row.aligned_hole(full, rows))
             {
                 list.insert(first + at, Token::EMPTY);
             }
             list[first..].iter_mut().take(1).for_each(|token| token.gap = SLASH);
         }
-        let fault = rows.iter().find_map(|row| row.fault.clone());
-        Row { tokens: Tokens { list, ..Tokens::default() }, fault, is_packed: false }
+        self.tokens.seen = Seen::default();
+        self.tokens.seen.words = rows.iter().any(|row| row.tokens.seen.words);
+        (self.fault, self.is_packed) = (rows.iter().find_map(|row| row.fault.clone()), false);
     }
 
     #[inline]
     pub fn len(&self) -> usize {
         self.tokens.list.len()
-    }
-
-    pub fn count(&self, kind: Kind) -> usize {
-        self.tokens.list.iter().filter(|token| token.kind == kind).count()
-    }
-
-    /// Whether a whole board stands among its words, as in `easy,130425786`.
-    #[cfg(feature = "reader")]
-    pub fn has_digit_string(&self) -> bool {
-        let is_large =
-            |token: &Token| token.kind == Kind::Number && token.number >= SMALLEST_DIGIT_STRING;
-        self.tokens.list.iter().any(is_large)
     }
 
     /// Whether the blank is marked, rather than written as the largest number.
@@ -107,28 +94,31 @@ impl Row {
         self.tokens.list.iter().any(|token| token.number == 0)
     }
 
-    /// The length of its rows, if it shows any.
+    #[inline]
+    pub fn counts_from_zero(&self) -> bool {
+        let cell = |token: &Token| (token.kind != Kind::Mark).then_some(token.number);
+        self.tokens.seen.words && counts_from_zero(self.tokens.list.iter().map(cell))
+    }
+
+    /// The length of its rows, if it shows any. The strongest gaps end them.
     #[inline(always)]
     pub fn width(&self) -> Result<Option<usize>, ReadError> {
         let [_, second, rest @ ..] = &self.tokens.list[..] else { return Ok(None) };
         // The first of the strongest gaps ends the first row, and each other row must match it.
-        let (mut strongest, mut expected, mut length, mut is_even) = (second.gap, 1, 1, true);
+        let (mut strongest, mut expected, mut start, mut odd) = (second.gap, 1, 1, 0);
         for (token, place) in rest.iter().zip(2..) {
-            if token.gap < strongest {
-                length += 1;
-            } else if token.gap > strongest {
-                (strongest, expected, length, is_even) = (token.gap, place, 1, true);
-            } else {
-                is_even &= std::mem::replace(&mut length, 1) == expected;
+            if token.gap > strongest {
+                (strongest, expected, start, odd) = (token.gap, place, place, 0);
+            } else if token.gap == strongest {
+                odd = if place - start == expected { odd } else { place - start };
+                start = place;
             }
         }
-        if is_even && length == expected {
-            return Ok((expected > 1).then_some(expected));
+        match if odd > 0 { odd } else { self.len() - start } {
+            found if found == expected => Ok((expected > 1).then_some(expected)),
+            found if strongest >= SLASH => Err(ReadError::Ragged { found, expected }),
+            _ => Ok(None),
         }
-        let mut rows =
-            self.tokens.list.chunk_by(|_, next| next.gap < strongest).map(<[Token]>::len);
-        let found = rows.find(|&length| length != expected).filter(|_| strongest >= SLASH);
-        found.map_or(Ok(None), |found| Err(ReadError::Ragged { found, expected }))
     }
 
     /// The board that it spells. `width` serves when it shows no rows.
@@ -137,7 +127,7 @@ impl Row {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
-        match self.width().and_then(|own| shape(self.len(), own.or(width))) {
+        match self.shape(self.len(), width) {
             Ok(shape) => Board::new(shape, &self.tokens.list).or_else(|_| self.renumbered(shape)),
             Err(error) => self.with_lost_blank(width).unwrap_or(Err(error)),
         }
@@ -155,16 +145,26 @@ impl Row {
         })
     }
 
-    /// Applies the two other numberings: the blank as the largest number, and tiles from 0.
+    /// The shape of `count` tiles in its own rows, in rows of `width`, or else in a square.
+    #[inline(always)]
+    fn shape(&self, count: usize, width: Option<usize>) -> Result<Shape, ReadError> {
+        Shape::holding(count, self.width()?.or(width).unwrap_or(0)).map_err(|error| match error {
+            _ if count >= MAX_TOKENS => ReadError::TooManyTiles,
+            _ if matches!(count, 1..4 | 257..) => ReadError::TileCount(count),
+            BoardError::NotSquare { count } => ReadError::NeedsWidth(count),
+            error => error.into(),
+        })
+    }
+
+    /// Applies the two other numberings: tiles from 0, and the blank as the largest number.
     #[inline(never)]
     fn renumbered(&self, shape: Shape) -> Result<Board, ReadError> {
         let (list, count) = (&self.tokens.list, self.len() as u32);
-        let largest = list.iter().map(|token| token.number).max().unwrap_or_default();
-        let has_zero = list.iter().any(|token| (token.kind, token.number) == (Kind::Number, 0));
-        let from_zero = largest == count - 2 && has_zero && self.count(Kind::Mark) > 0;
+        let from_zero = self.counts_from_zero();
+        let is_largest = !self.has_blank() && list.iter().all(|token| token.number <= count);
         let number = |token: &Token| match token.kind {
             Kind::Number if from_zero => token.number + 1,
-            _ if token.number == count && largest == count && !self.has_blank() => 0,
+            _ if is_largest => token.number % count,
             _ => token.number,
         };
         Ok(Board::new(shape, &list.iter().map(number).collect::<Vec<_>>())?)
@@ -173,21 +173,20 @@ impl Row {
     /// What it is if it lacks only a blank at one end: an empty cell, or a leading zero.
     #[inline(never)]
     fn with_lost_blank(&self, width: Option<usize>) -> Option<Result<Board, ReadError>> {
-        let fills = |row: &Row, count| row.width().and_then(|own| shape(count, own.or(width))).ok();
         if self.has_blank() {
             return None;
-        } else if self.is_packed && self.len() > 3 && fills(self, self.len() + 1).is_some() {
+        } else if self.is_packed && self.len() > 3 && self.shape(self.len() + 1, width).is_ok() {
             return Some(Err(ReadError::LostZero));
         }
         let (at, mut row) = (self.edge_hole()?, self.clone());
-        let gap = self.tokens.before.or(self.tokens.after)?;
+        let gap = self.tokens.seen.before.or(self.tokens.seen.after)?;
         row.tokens.list.insert(at, Token { gap, ..Token::EMPTY });
-        Some(row.renumbered(fills(&row, row.len())?))
+        Some(row.renumbered(row.shape(row.len(), width).ok()?))
     }
 
     /// Where an empty cell would be, if a delimiter stands at just one end.
     fn edge_hole(&self) -> Option<usize> {
-        self.tokens.before.map(|_| 0).xor(self.tokens.after.map(|_| self.len()))
+        self.tokens.seen.before.map(|_| 0).xor(self.tokens.seen.after.map(|_| self.len()))
     }
 
     /// The one column of a full row under which this row has nothing.
@@ -211,6 +210,24 @@ impl Row {
     }
 }
 
+/// What a reader asks of a row to tell boards from what stands around them.
+#[cfg(feature = "reader")]
+impl Row {
+    pub fn count(&self, kind: Kind) -> usize {
+        self.tokens.list.iter().filter(|token| token.kind == kind).count()
+    }
+
+    /// Whether a whole board stands among its words, as in `easy,130425786`.
+    pub fn has_digit_string(&self) -> bool {
+        self.tokens.list.iter().any(Token::is_digit_string)
+    }
+
+    /// Whether it is a board with a marked blank, and not a number such as 1023 that happens to be one.
+    pub fn holds_board(&self) -> bool {
+        self.has_blank() && !(self.is_packed && self.len() < 6) && self.arrangement().is_ok()
+    }
+}
+
 /// Whether `c` may be part of a rule, a box, a code fence or the punctuation around a list.
 pub(super) fn is_decoration(c: char) -> bool {
     let is_invisible = c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}');
@@ -218,24 +235,22 @@ pub(super) fn is_decoration(c: char) -> bool {
         && (is_invisible || ('─'..='╿').contains(&c) || "-–—=+|*~_.:,;`\"()[]{}".contains(c))
 }
 
-/// The shape of `count` tiles in rows of `width`, or else in a square.
 #[inline]
-fn shape(count: usize, width: Option<usize>) -> Result<Shape, ReadError> {
-    Shape::holding(count, width.unwrap_or(0)).map_err(|error| match error {
-        _ if count >= MAX_TOKENS => ReadError::TooManyTiles,
-        _ if matches!(count, 1..4 | 257..) => ReadError::TileCount(count),
-        BoardError::NotSquare { count } => ReadError::NeedsWidth(count),
-        error => error.into(),
-    })
+fn fault(token: &Token, text: &str) -> Option<ReadError> {
+    let is_rounded = token.number > 999_999 && token.word(text).contains(['e', 'E']);
+    match token.kind {
+        Kind::Stray => Some(ReadError::NotATile(excerpt(token.word(text)))),
+        _ => is_rounded.then(|| ReadError::Rounded(excerpt(token.word(text)))),
+    }
 }
 
 /// Rereads `130425786` or `130/425/786` a character a tile.
 ///
 /// The words must be equally long, and too long for the tiles of so short a row.
 #[inline(never)]
-fn unpack(words: &mut Vec<Token>, text: &[u8], blank: Option<&str>) -> Option<()> {
+fn unpack(words: &mut Vec<Token>, text: &str, blank: Option<&str>) -> Option<()> {
     if let [word] = &mut words[..]
-        && (SMALLEST_DIGIT_STRING..u32::MAX).contains(&word.number)
+        && word.is_digit_string()
         && word.word(text).ends_with(".0")
     {
         // A column of digit strings has been taken for floats.
@@ -256,13 +271,13 @@ fn unpack(words: &mut Vec<Token>, text: &[u8], blank: Option<&str>) -> Option<()
     let mut tiles = [Token::EMPTY; MAX_PACKED];
     for (word, row) in words.iter().zip(tiles.chunks_mut(length)) {
         for (tile, start) in row.iter_mut().zip(word.start..) {
-            *tile = Token { kind: Kind::Number, start, end: start + 1, ..Token::EMPTY };
-            match char::from(text[start as usize]).to_digit(radix) {
-                Some(digit) if blank.is_none_or(|blank| blank != tile.word(text)) => {
-                    tile.number = digit
+            let (at, end) = (start as usize, start + 1);
+            *tile = match char::from(text.as_bytes()[at]).to_digit(radix) {
+                Some(number) if blank.is_none_or(|blank| Some(blank) != text.get(at..=at)) => {
+                    Token { number, kind: Kind::Number, gap: SPACE, start, end }
                 }
-                _ => *tile = Token::of(tile.word(text), start as usize, blank),
-            }
+                _ => Token::of(text.get(at..=at)?, at, blank),
+            };
             (tile.kind != Kind::Stray).then_some(())?;
         }
         row[0].gap = SLASH;

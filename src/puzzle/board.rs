@@ -30,10 +30,25 @@ pub struct Board {
 
 impl Board {
     /// The board with these tiles, row by row.
+    #[inline]
     pub fn new<T: TileNumber>(shape: Shape, tiles: &[T]) -> Result<Board, BoardError> {
         check(shape, tiles)?;
-        let tiles = tiles.iter().map(|&tile| tile.number() as Tile).collect();
-        Ok(Board::from_valid(shape, tiles))
+        let mut inline = [0; 32];
+        if tiles.len() > inline.len() {
+            let tiles = tiles.iter().map(|&tile| tile.number() as Tile).collect();
+            return Ok(Board::from_valid(shape, tiles));
+        }
+        // The blank's place is random, so a search that stops there costs a mispredicted branch.
+        let mut blank = 0;
+        for (cell, (slot, &tile)) in inline.iter_mut().zip(tiles).enumerate() {
+            *slot = tile.number() as Tile;
+            blank = std::hint::select_unpredictable(*slot == 0, cell, blank);
+        }
+        Ok(Board {
+            shape,
+            blank: blank as Cell,
+            tiles: Cells::from_buf_and_len(inline, tiles.len()),
+        })
     }
 
     /// The square board with these tiles, row by row.

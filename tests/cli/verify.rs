@@ -80,3 +80,25 @@ fn flags_that_would_make_failed_solutions_right_are_suggested_once() {
         .mentions("right with --notation blank --goal standard");
     assert_eq!(run("verify", &records(&["LDRD", "LD", "UU"])).stderr, "");
 }
+
+#[test]
+fn tiles_that_count_from_zero_are_moved_by_their_own_numbers() {
+    let table = |blank: &str| {
+        let board = format!("0 2 {blank}/3 1 4/6 7 5");
+        format!("tiles,moves\n{board},2 1 4 5\n{board},1. 2 2. 0\n{board},3 2 5 6\n")
+    };
+    for (flags, blank) in [("", "_"), ("", "-1"), ("--blank 8", "8")] {
+        assert_eq!(
+            run(&format!("verify --replay-only --notation number {flags}"), &table(blank))
+                .output(0),
+            "solved steps=4\nnot_solved steps=2\nillegal_move steps=4 first_illegal=0\n"
+        );
+    }
+    run("verify", &table("_")).mentions("right with --notation number");
+}
+
+#[test]
+fn a_board_and_its_moves_may_be_arguments() {
+    assert_eq!(run("verify 130425786 LDRD", "").output(0), "solved steps=4 optimal=4\n");
+    assert!(run("verify 130425786 3,2 --notation number", "").output(0).starts_with("not_solved"));
+}

@@ -5,8 +5,8 @@ use std::{borrow::Cow, ops::Range};
 use super::{Field, ReadOptions, names::Role};
 use crate::notation::{ReadError, excerpt};
 
-/// The fewest columns that can hold a board, a tile each.
-const MIN_RUN: usize = 4;
+/// The fewest columns that hold a board, a tile each. Fewer are more likely to head a grid.
+const MIN_RUN: usize = 6;
 
 /// A record's values, and what their names mean. The names are kept from one record to the next.
 #[derive(Clone, Debug, Default)]
@@ -21,10 +21,6 @@ pub(super) struct Fields {
     /// Whether a solver wrote the record, so that `tiles` is the board as it was understood.
     pub is_result: bool,
     pub is_json: bool,
-    /// Whether any record so far has had bytes that are not UTF-8.
-    pub is_lossy: bool,
-    /// The column that is named as the board, if just one is.
-    pub only_board: Option<usize>,
     /// A bit for each role that some column has.
     pub roles: u16,
 }
@@ -89,12 +85,9 @@ impl Fields {
         let has = |name: &str| self.names.iter().any(|own| own == name);
         self.is_result = has("tiles") && has("outcome") && has("lower_bound");
         self.missing = None;
+        let tiles = self.is_result.then_some("tiles").or(options.tiles_column.as_deref());
         for (name, role, rivals) in [
-            (
-                self.is_result.then_some("tiles").or(options.tiles_column.as_deref()),
-                Role::Board,
-                Role::Start,
-            ),
+            (tiles, Role::Board, Role::Start),
             (options.goal_column.as_deref(), Role::Goal, Role::Target),
             (options.moves_column.as_deref(), Role::Moves, Role::Solution),
             (options.id_column.as_deref(), Role::Id, Role::Id),
@@ -111,20 +104,23 @@ impl Fields {
             self.missing = self.missing.take().or(missing);
         }
         self.roles = self.columns.iter().fold(0, |roles, column| roles | 1 << column.role as u16);
-        let mut boards = (0..self.columns.len()).filter(|&at| self.columns[at].role.is_board());
-        self.only_board = boards.next().filter(|_| boards.next().is_none());
     }
 
-    /// Whether any column has one of these roles.
-    #[inline(always)]
-    pub fn has<const N: usize>(&self, roles: [Role; N]) -> bool {
-        self.roles & roles.into_iter().fold(0, |all, role| all | 1 << role as u16) != 0
+    #[inline]
+    pub fn has(&self, role: Role) -> bool {
+        self.roles & 1 << role as u16 != 0
     }
 
     /// The text of one field.
     #[inline]
     pub fn get(&self, index: usize) -> Option<&str> {
         Some(&self.text[self.values.get(index)?.text.clone()?])
+    }
+
+    /// Whether a column is a JSON object, whose members have columns of their own.
+    #[inline]
+    pub fn is_object(&self, column: &Column) -> bool {
+        self.is_json && self.raw(column).starts_with('{')
     }
 
     /// A column's first value as it was written.
@@ -153,8 +149,8 @@ impl Fields {
     }
 
     #[inline]
-    pub fn with_role(&self, role: Role) -> impl DoubleEndedIterator<Item = &Column> + Clone {
-        let columns = if self.has([role]) { &self.columns[..] } else { &[] };
+    pub fn with_role(&self, role: Role) -> impl DoubleEndedIterator<Item = &Column> {
+        let columns = if self.has(role) { &self.columns[..] } else { &[] };
         columns.iter().filter(move |column| column.role == role)
     }
 
@@ -165,37 +161,33 @@ impl Fields {
     }
 
     /// Whether a value calls the record a start, or what may be the goal of one.
-    pub fn label(&self) -> Role {
-        let labels = self.with_role(Role::Id).chain(self.with_role(Role::Other));
-        let mut roles = labels.filter_map(|column| {
-            let text = self.get(column.span.start)?.trim_ascii();
-            let is = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-            let is_goal = is(["goal", "target"]) || is(["final", "end"]);
-            is(["start", "initial"]).then_some(Role::Start).or(is_goal.then_some(Role::NearGoal))
+    pub fn label(&self) -> Option<Role> {
+        let mut labels = self.with_role(Role::Id).chain(self.with_role(Role::Other));
+        let role = labels.find_map(|column| {
+            match self.get(column.span.start)?.trim_ascii().to_ascii_lowercase().as_str() {
+                "start" | "initial" => Some(Role::Start),
+                "goal" | "target" | "final" | "end" => Some(Role::NearGoal),
+                _ => None,
+            }
         });
-        roles.next().filter(|_| !self.is_result && !self.has([Role::Goal])).unwrap_or_default()
+        role.filter(|_| !self.is_result && !self.has(Role::Goal))
     }
 
     /// Whether the names are just `t0` to `t8` or the like, so that the rows are plain lines of tiles.
     pub fn is_bare_run(&self) -> bool {
-        let [run] = &self.columns[..] else { return false };
-        let is_one_row = run.width == self.names.len().max(2) && run.order.is_sorted();
-        is_one_row && run.role.is_board() && !run.name.is_empty()
+        let is_flat = |run: &Column| run.width == self.names.len().max(2) && run.order.is_sorted();
+        matches!(&self.columns[..], [run] if is_flat(run) && !run.name.is_empty())
     }
 
     pub fn moves(&self) -> Result<&str, ReadError> {
         let text = |column: &Column| self.get(column.span.start);
         let mut solutions = self.with_role(Role::Solution).filter(|column| column.span.len() == 1);
-        let column = match self.with_role(Role::Moves).next_back() {
-            Some(column) => column,
-            None => {
-                let first = solutions.next().ok_or(ReadError::NoMoves)?;
-                if let Some(other) = solutions.find(|other| text(other) != text(first)) {
-                    return Err(ReadError::TwoSolutions(first.quoted(), other.quoted()));
-                }
-                first
-            }
-        };
+        let named = self.with_role(Role::Moves).next_back();
+        let column = named.or_else(|| solutions.next()).ok_or(ReadError::NoMoves)?;
+        if let Some(other) = solutions.find(|other| named.is_none() && text(other) != text(column))
+        {
+            return Err(ReadError::TwoSolutions(column.quoted(), other.quoted()));
+        }
         let object = Some(self.raw(column)).filter(|&raw| raw != "null");
         text(column).or(object).ok_or_else(|| ReadError::NullMoves(column.quoted()))
     }

@@ -4,134 +4,151 @@
 //! there, and starts another when they are not. Going by most of a row's tiles keeps a mistyped
 //! grid in one piece, so that it is one faulty record and its neighbours are unharmed.
 
-use super::{line::Size, names::Role};
+use super::line::{Head, Line};
+use super::{Arrival, ReadOptions, margins::Margins, names::Role, size::Extent, source::Source};
 use crate::notation::token::{Kind, Token};
 use crate::notation::{ReadError, row::Row};
 use crate::puzzle::{Board, BoardError, Shape};
 
-/// Where a record starts, and what is said of it there.
-#[derive(Default)]
-pub(super) struct Head {
-    pub line: u64,
-    pub id: String,
-    pub role: Role,
-    /// What its first line says, if that may be a size or a count.
-    pub size: Option<Size>,
-    /// Whether only what comes after it shows where it ends.
-    pub is_open: bool,
-}
+/// The most lines that are looked ahead at: room for a boxed, double-spaced 16x16 grid.
+const MAX_LINES: usize = 200;
 
-/// The grid that is being read.
+/// The rows of one board. Their storage is reused from one board to the next.
 #[derive(Default)]
 pub(super) struct Grid {
-    pub head: Head,
-    pub rows: Vec<Row>,
-    /// Whether an empty line has come since the last row.
-    pub gap_below: bool,
-    /// The line of the last row, if an empty line stands between it and the row before.
-    pub spaced: Option<u64>,
+    pub rows: [Row; Shape::MAX_SIDE + 1],
+    pub height: usize,
+    stacked: Row,
     /// The shape of the last good grid, which a faulty one probably shares.
     pub usual: Option<Shape>,
 }
 
 impl Grid {
-    pub fn push(&mut self, head: Head, row: Row) {
-        self.spaced = std::mem::take(&mut self.gap_below).then_some(head.line);
-        if self.rows.is_empty() {
-            self.head = head;
+    /// The next grid or line of tiles from `at` on, past any titles and lone numbers.
+    pub fn below(source: &mut Source, mut at: usize, options: &ReadOptions) -> Option<Grid> {
+        let mut grid = Grid::default();
+        for _ in 0..Shape::MAX_SIDE {
+            let text = source.look_ahead(&mut at)?;
+            if let Line::Tiles(head) =
+                Line::read(text, &mut grid.rows[0], Margins::default(), options)
+            {
+                match stands_alone(&grid.rows[0], options.width) {
+                    true if head.size.is_some() => continue,
+                    true => grid.height = 1,
+                    false => _ = grid.gather(source, at, false, options),
+                }
+                return Some(grid);
+            }
         }
-        self.rows.push(row);
+        None
     }
 
-    /// Takes an empty line. Returns whether the grid may be double-spaced, and so go on below it.
-    pub fn push_gap(&mut self) -> bool {
-        let may_go_on = match &self.rows[usize::from(self.has_size_line())..] {
-            [] => false,
-            [row] => row.len() < 9 || row.board(None).is_err(),
-            _ => self.spaced.is_some() && !self.gap_below,
+    /// Adds to the first row, which ends at `first_end`, those that go on with it. Returns where
+    /// the last ends. An empty line or a label is crossed only if the first row shows that pattern.
+    pub fn gather(
+        &mut self,
+        source: &mut Source,
+        first_end: usize,
+        has_label: bool,
+        options: &ReadOptions,
+    ) -> usize {
+        let (mut end, mut next, mut gaps, mut spacing) = (first_end, first_end, 0, 0);
+        self.height = 1;
+        for _ in 0..MAX_LINES {
+            let (above, [row, ..]) = self.rows.split_at_mut(self.height) else { break };
+            let Some(text) = source.look_ahead(&mut next) else { break };
+            let is_whole = |fewest| above[0].len() >= fewest && above[0].board(None).is_ok();
+            match Line::read(text, row, Margins::default(), options) {
+                Line::Break if options.arrival == Arrival::Typed => break,
+                Line::Break if gaps < spacing || (above.len() == 1 && !is_whole(9)) => gaps += 1,
+                Line::Comment(text)
+                    if matches!(Role::of_heading(text), Role::Other | Role::Board) => {}
+                // The second row touches a third, so the text is not double-spaced after all.
+                Line::Tiles(_)
+                    if above.len() == 2 && gaps < spacing && gaps == 0 && is_whole(4) =>
+                {
+                    (self.height, end) = (1, first_end);
+                    break;
+                }
+                Line::Tiles(Head { label, role, has_margins: false, .. })
+                    if role != Role::Goal && (has_label || label.is_empty()) =>
+                {
+                    let is_apart = (gaps > 0 && above.len() == 1) || !label.is_empty();
+                    let is_fresh = || 2 * count_new(row, above) > row.len();
+                    if ((gaps > 0 || is_apart) && !is_fresh())
+                        || (is_apart && row.len() != extent(above).0)
+                        || stands_alone(row, options.width)
+                        || !joins(row, above, self.usual)
+                    {
+                        break;
+                    }
+                    spacing = if self.height == 1 { gaps } else { spacing };
+                    (self.height, end, gaps) = (self.height + 1, next, 0);
+                }
+                _ => break,
+            }
+        }
+        if self.height > 1 {
+            self.stacked.stack(&self.rows[..self.height]);
+        }
+        end
+    }
+
+    /// All of its tiles.
+    #[inline]
+    pub fn tiles(&self) -> &Row {
+        if self.height > 1 { &self.stacked } else { &self.rows[0] }
+    }
+
+    pub fn extent(&self) -> Extent {
+        extent(&self.rows[..self.height])
+    }
+
+    /// Its board. `width` serves if it shows no rows.
+    pub fn board(&self, width: Option<usize>) -> Result<Board, ReadError> {
+        let (row, (length, height)) = (self.tiles(), self.extent());
+        let board = row.board(width)?;
+        // What may be only the top of a grid, such as `1 2 3 4`, must mark its blank.
+        let may_be_top = match height {
+            1 => length == 4 && width.is_none() && row.width() == Ok(None),
+            _ => height < length,
         };
-        self.gap_below = !self.rows.is_empty();
-        may_go_on
-    }
-
-    /// Gives back a second row that crossed an empty line to join a whole board. Call it when more
-    /// tiles come: if they touch that row, the text is not double-spaced after all.
-    pub fn disown(&mut self) -> Option<(Head, Row)> {
-        let is_whole = || matches!(&self.rows[..], [first, _] if first.board(None).is_ok());
-        let line = self.spaced.filter(|_| !self.gap_below && is_whole())?;
-        Some((Head { line, is_open: true, ..Head::default() }, self.rows.pop()?))
-    }
-
-    /// Whether `row` goes on with this grid. An empty line or a label takes more to cross.
-    pub fn accepts(&self, head: &Head, row: &Row) -> bool {
-        let ((width, height), is_labelled) = (extent(&self.rows), !head.id.is_empty());
-        let fresh = || 2 * count_new(row, &self.rows) > row.len();
-        let crosses = || (row.len() == width || (height > 1 && !is_labelled)) && fresh();
-        let is_apart = self.gap_below || is_labelled;
-        (!is_labelled || !self.head.id.is_empty()) && (!is_apart || crosses()) && self.fits(row)
-    }
-
-    fn fits(&self, row: &Row) -> bool {
-        if self.rows.len() == 1 && self.may_start_with_size(row) {
-            return true;
-        }
-        let rows = &self.rows[usize::from(self.has_size_line())..];
-        let (width, height) = extent(rows);
-        if !(1..Shape::MAX_SIDE).contains(&height) || row.is_packed != rows[0].is_packed {
-            return false;
-        }
-        let (length, new) = (row.len(), count_new(row, rows));
-        if self.has_size_line() && self.head.size.is_some_and(|size| size.fits((width, height))) {
-            return new == length;
-        }
-        let usual = self.usual.filter(|shape| shape.width() == width);
-        let short = height < usual.map_or(width.max(length), Shape::height);
-        let faulty = || board(rows, None).is_err();
-        let joins = if length == width {
-            // A grid that has repeated a row says nothing about what is new to it.
-            let (last, above) = (&rows[height - 1], &rows[..height - 1]);
-            let sound = || 2 * count_new(last, above) > last.len();
-            let is_grid = height > 1 || width < 4;
-            (2 * new > length && (short || sound())) || (short && is_grid && faulty())
-        } else {
-            // A row that has lost or gained a tile, or that leaves the blank's cell empty.
-            let near = length.abs_diff(width) <= 2 && 2 * new > length;
-            near && ((new == length && length < width) || (short && (new == length || faulty())))
-        };
-        joins && ((new, length) == (width, width) || row.board(None).is_err())
-    }
-
-    fn may_start_with_size(&self, second: &Row) -> bool {
-        let is_pair = |size: &Size| {
-            matches!(size, Size::Pair(..)) && self.rows[0].len() == 2 && second.len() > 2
-        };
-        self.head.size.filter(is_pair).is_some_and(|size| size.rows(second.len()).is_some())
-    }
-
-    /// Whether the first row is two numbers that may be the size of the others, such as `2 3`.
-    pub fn has_size_line(&self) -> bool {
-        self.rows.get(1).is_some_and(|second| self.may_start_with_size(second))
+        if may_be_top && !row.has_blank() { Err(ReadError::NoBlank) } else { Ok(board) }
     }
 }
 
-/// The board in these rows. `width` serves if there is just one.
-pub(super) fn board(rows: &[Row], width: Option<usize>) -> Result<Board, ReadError> {
-    let (board, may_be_top) = match rows {
-        [row]
-            if row.len() > 1 && row.has_digit_string() && row.count(Kind::Number) == row.len() =>
-        {
-            return Err(ReadError::NeedsHeader);
+/// Whether `row` goes on with the rows above it, in a file whose grids have the `usual` shape.
+fn joins(row: &Row, rows: &[Row], usual: Option<Shape>) -> bool {
+    let (width, height) = extent(rows);
+    let (length, new) = (row.len(), count_new(row, rows));
+    let usual = usual.filter(|shape| shape.width() == width);
+    let short = height < usual.map_or(width.max(length), Shape::height);
+    let faulty = || {
+        let mut grid = rows[0].clone();
+        if height > 1 {
+            grid.stack(rows);
         }
-        [row] => (row.board(width)?, row.len() == 4 && width.is_none() && row.width() == Ok(None)),
-        _ => (Row::stack(rows).board(None)?, rows.len() < extent(rows).0),
+        grid.board(None).is_err() || (height < width && !grid.has_blank())
     };
-    // What may be only the top of a grid, such as `1 2 3 4`, must mark its blank.
-    let is_unmarked = may_be_top && !Row::stack(rows).has_blank();
-    if is_unmarked { Err(ReadError::NoBlank) } else { Ok(board) }
+    let joins = if length == width {
+        // A grid that has repeated a row says nothing about what is new to it.
+        let (last, above) = (&rows[height - 1], &rows[..height - 1]);
+        let sound = || 2 * count_new(last, above) > last.len();
+        let is_grid = height > 1 || width < 4;
+        (2 * new > length && (short || sound())) || (short && is_grid && faulty())
+    } else {
+        // A row that has lost or gained a tile, or that leaves the blank's cell empty.
+        let near = length.abs_diff(width) <= 2 && 2 * new > length;
+        near && ((new == length && length < width) || (short && (new == length || faulty())))
+    };
+    let has_bracket = |row: &Row| row.tokens.seen.bracket.is_some();
+    let is_alike =
+        row.is_packed == rows[0].is_packed && (has_bracket(&rows[0]) || !has_bracket(row));
+    (joins && is_alike && height < Shape::MAX_SIDE)
+        && ((new, length) == (width, width) || row.board(None).is_err())
 }
 
 /// Whether `row` shows its own end, whatever stands above or below it.
-#[inline]
 pub(super) fn stands_alone(row: &Row, width: Option<usize>) -> bool {
     let length = row.len();
     let in_range = |token: &Token| token.number as usize <= length;
@@ -156,7 +173,6 @@ pub(super) fn count_new(row: &Row, rows: &[Row]) -> usize {
     row.len() - row.tokens.list.iter().filter_map(index).filter(|&at| seen[at]).count()
 }
 
-/// The tiles in the longest row, and the number of rows.
-pub(super) fn extent(rows: &[Row]) -> (usize, usize) {
+fn extent(rows: &[Row]) -> Extent {
     (rows.iter().map(Row::len).max().unwrap_or(0), rows.len())
 }

@@ -1,11 +1,10 @@
 //! JSON objects as fields.
 
-use std::borrow::Cow;
-use std::fmt;
-use std::io::{self, Read};
+use std::{borrow::Cow, fmt};
 
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use smallvec::SmallVec;
 
 use super::fields::{Fields, Value};
 use super::{ReadOptions, source::Source};
@@ -17,44 +16,45 @@ const USUAL_BYTES: usize = 1024;
 /// An inner object is opened only if its path is this short, which bounds depth and memory.
 const MAX_PATH_BYTES: usize = 48;
 
-/// Reads the object at the start of the window into `fields`.
-pub(super) fn read_object<R: Read>(
-    source: &mut Source<R>,
+/// Reads the object at the start of the window into `fields`, unless the input fails first.
+pub(super) fn read_object(
+    source: &mut Source,
     fields: &mut Fields,
     options: &ReadOptions,
-) -> io::Result<Result<(), ReadError>> {
-    // Usually the object is short and has all arrived. If not, or if it is broken, find its end first.
-    let near = &source.window()[..source.window().len().min(USUAL_BYTES)];
-    let line = memchr::memchr(b'\n', near).filter(|&end| near[end - 1] == b'}');
-    let text = str::from_utf8(&near[..line.unwrap_or(near.len())]);
-    let (length, read) = match text.ok().and_then(|text| parse(text, fields, options).ok()) {
-        Some(length) if Some(length) == line => {
+) -> Option<Result<(), ReadError>> {
+    // Usually the object is one short line that has all arrived. If not, find its end first.
+    let near = &source.window()[..source.window().floor_char_boundary(USUAL_BYTES)];
+    let line = memchr::memchr(b'\n', near.as_bytes());
+    let (length, read) = match parse(&near[..line.unwrap_or(near.len())], fields, options) {
+        Ok(length) if Some(length) == line => {
             source.consume_line(length + 1);
-            return Ok(Ok(()));
+            return Some(Ok(()));
         }
-        Some(length) => (length, Ok(())),
-        None => {
+        Ok(length) => (length, Ok(())),
+        Err(_) => {
             let length = object_length(source)?;
-            let text = String::from_utf8_lossy(&source.window()[..length]);
-            fields.is_lossy |= matches!(text, Cow::Owned(_));
-            (length, parse(&text, fields, options).map(drop).map_err(|error| fault(&error, &text)))
+            let text = &source.window()[..length];
+            (length, parse(text, fields, options).map(drop).map_err(|error| fault(&error, text)))
         }
     };
-    source.consume(length + usize::from(source.window().get(length) == Some(&b'\n')));
-    Ok(read)
+    if read.is_err() {
+        *fields = Fields::default();
+    }
+    source.consume(length);
+    Some(read)
 }
 
 /// Returns the object's length.
 fn parse(json: &str, fields: &mut Fields, options: &ReadOptions) -> serde_json::Result<usize> {
+    fields.is_json = true;
     json.clone_into(&mut fields.text);
     fields.values.clear();
-    let mut parser = serde_json::Deserializer::from_str(json);
-    parser.deserialize_map(Object { fields, whole: json, path: "" })?;
+    let length = add_members(fields, json, 0, "")?;
     if fields.columns.is_empty() || fields.names.len() > fields.values.len() {
         fields.names.truncate(fields.values.len());
         fields.assign_roles(options);
     }
-    Ok(parser.into_iter::<IgnoredAny>().byte_offset())
+    Ok(length)
 }
 
 /// A JSON value as text: a string's contents, or anything else as it was written.
@@ -72,16 +72,12 @@ fn fault(error: &serde_json::Error, json: &str) -> ReadError {
     let message = error.to_string();
     let cause = message.split(" at line ").next().unwrap_or_default();
     let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    ReadError::Json(match line.get(error.column().saturating_sub(1)..) {
-        Some(rest) if !error.is_eof() && !rest.is_empty() => {
-            format!("{cause} at {}", excerpt(rest))
-        }
-        _ => cause.to_owned(),
-    })
+    let rest = line.get(error.column().saturating_sub(1)..).filter(|_| !error.is_eof());
+    ReadError::Json(rest.map_or(cause.into(), |rest| format!("{cause} at {}", excerpt(rest))))
 }
 
 /// The bytes up to the closing brace or, if that is lost, to the next line that starts an object.
-fn object_length<R: Read>(source: &mut Source<R>) -> io::Result<usize> {
+fn object_length(source: &mut Source) -> Option<usize> {
     let (mut depth, mut previous) = (0, b' ');
     let (mut quoted, mut escaped) = (false, false);
     let stop = source.find(0, |byte| {
@@ -97,22 +93,55 @@ fn object_length<R: Read>(source: &mut Source<R>) -> io::Result<usize> {
             _ => {}
         }
         byte == b'}' && depth == 0
-    })?;
-    Ok(stop.map_or(source.window().len(), |(at, byte)| at + usize::from(byte == b'}')))
+    });
+    let length = stop.map(|(at, byte)| at + usize::from(byte == b'}'));
+    length.or((!source.has_failed()).then(|| source.window().len()))
 }
 
-/// Adds an object's values to the fields. Those of an inner one are named by their path.
-struct Object<'a> {
-    fields: &'a mut Fields,
-    /// The outermost object's text, with which that of the fields starts.
-    whole: &'a str,
-    path: &'a str,
+/// Adds the members of the object that starts `json`, which is at `offset` in the fields' text.
+/// Those of an inner one are named by their path. Returns the object's length.
+fn add_members(
+    fields: &mut Fields,
+    json: &str,
+    offset: usize,
+    path: &str,
+) -> serde_json::Result<usize> {
+    let (mut parser, mut keys) = (serde_json::Deserializer::from_str(json), SmallVec::new());
+    parser.deserialize_map(Keys(&mut keys))?;
+    let length = parser.into_iter::<IgnoredAny>().byte_offset();
+    let place = |part: &str| part.as_ptr().addr() - json.as_ptr().addr();
+    for (at, &key) in keys.iter().enumerate() {
+        let end = keys.get(at + 1).map_or(length - 1, |next| place(next));
+        let value = json[place(key) + key.len()..end].trim_matches([':', ',', ' ', '\t', '\n']);
+        let (index, is_nested) = (fields.values.len(), !path.is_empty());
+        let name = if is_nested { format!("{path}{}", text_of(key)).into() } else { text_of(key) };
+        if fields.names.get(index).is_none_or(|known| known != name.trim_ascii()) {
+            fields.names.truncate(index);
+            fields.names.push(name.trim_ascii().to_owned());
+            fields.columns.clear();
+        }
+        let start = offset + place(value);
+        let text = match text_of(value) {
+            _ if value == "null" || value.starts_with('{') => None,
+            Cow::Borrowed(text) => Some(offset + place(text)..offset + place(text) + text.len()),
+            Cow::Owned(unescaped) => {
+                fields.text += &unescaped;
+                Some(fields.text.len() - unescaped.len()..fields.text.len())
+            }
+        };
+        fields.values.push(Value { raw: start..start + value.len(), is_nested, text });
+        if value.starts_with('{') && name.len() < MAX_PATH_BYTES {
+            add_members(fields, value, start, &format!("{name}."))?;
+        }
+    }
+    Ok(length)
 }
 
-#[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+/// Checks an object and collects its keys as they are written. Each value lies between two of
+/// them: asking for it as a [`RawValue`] would parse it twice.
+struct Keys<'a, 'de>(&'a mut SmallVec<[&'de str; 16]>);
 
-impl<'de> Visitor<'de> for Object<'_> {
+impl<'de> Visitor<'de> for Keys<'_, 'de> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -120,33 +149,8 @@ impl<'de> Visitor<'de> for Object<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let (fields, is_nested) = (self.fields, !self.path.is_empty());
-        while let Some((Key(key), value)) = map.next_entry::<Key, &RawValue>()? {
-            let json = value.get();
-            let name = if is_nested { format!("{}{key}", self.path).into() } else { key };
-            if fields.names.get(fields.values.len()).is_none_or(|known| known != name.trim_ascii())
-            {
-                fields.names.truncate(fields.values.len());
-                fields.names.push(name.trim_ascii().to_owned());
-                fields.columns.clear();
-            }
-            let start = json.as_ptr().addr() - self.whole.as_ptr().addr();
-            let raw = start..start + json.len();
-            let text = match text_of(json) {
-                _ if json == "null" || json.starts_with('{') => None,
-                Cow::Borrowed(inner) if inner.len() == json.len() => Some(raw.clone()),
-                Cow::Borrowed(_) => Some(raw.start + 1..raw.end - 1),
-                Cow::Owned(unescaped) => {
-                    fields.text += &unescaped;
-                    Some(fields.text.len() - unescaped.len()..fields.text.len())
-                }
-            };
-            fields.values.push(Value { raw, is_nested, text });
-            if json.starts_with('{') && name.len() < MAX_PATH_BYTES {
-                let inner = Object { fields, whole: self.whole, path: &format!("{name}.") };
-                let mut parser = serde_json::Deserializer::from_str(json);
-                parser.deserialize_map(inner).map_err(serde::de::Error::custom)?;
-            }
+        while let Some((key, IgnoredAny)) = map.next_entry::<&RawValue, _>()? {
+            self.0.push(key.get());
         }
         Ok(())
     }

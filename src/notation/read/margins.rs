@@ -2,11 +2,8 @@
 //!
 //! A number there may also fit in as a tile, so their places are decided once, from the first lines.
 
-use std::io::{self, Read};
-
 use super::grid::{count_new, stands_alone};
-use super::line::{self, Line};
-use super::{Arrival, ReadOptions, source::Source};
+use super::{Note, ReadOptions, line::Line, source::Source};
 use crate::notation::row::Row;
 use crate::notation::token::{Kind, Token};
 use crate::puzzle::Shape;
@@ -19,113 +16,137 @@ const SAMPLE_BOARDS: usize = 4;
 const SAMPLE_LINES: usize = 12;
 
 /// How many values stand before and after each board.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Margins(usize, usize);
 
-/// `first` and the boards on the lines from `next` on, or nothing if no board can have margins.
-pub(super) fn sample<R: Read>(
-    first: &str,
-    source: &mut Source<R>,
-    mut next: usize,
-    options: &ReadOptions,
-) -> io::Result<Vec<String>> {
-    let blank = options.blank.as_deref();
-    let top = Row::parse(first, blank);
-    let is_long = |token: &Token| token.end - token.start > 3 && token.number > 99;
-    let is_packed = top.tokens.list.iter().any(is_long);
-    let shows_end = options.arrival == Arrival::Piped && stands_alone(&top, options.width);
-    // A row of a small grid has no margins, and a whole board must not keep its writer waiting.
-    if (top.len() < 5 && !is_packed)
-        || ((shows_end || options.is_dialogue()) && top.board(options.width).is_ok())
-    {
-        return Ok(vec![]);
-    }
-    let mut sample = vec![first.to_owned()];
-    for _ in 0..if options.is_dialogue() { 0 } else { SAMPLE_LINES } {
-        let Some(end) = source.short_line_end(next)? else { break };
-        let text =
-            String::from_utf8_lossy(&source.window()[std::mem::replace(&mut next, end)..end]);
-        if let (Line::Tiles(_, tiles), _) = line::classify(text.trim_end(), blank) {
-            let row = Row::parse(tiles, blank);
-            // The rows of a grid share no tiles.
-            let new = count_new(&row, std::slice::from_ref(&top));
-            if !is_packed && row.len() > 2 && 2 * new > row.len() {
-                return Ok(vec![]);
-            }
-            sample.push(tiles.to_owned());
-        }
-        if sample.len() == SAMPLE_BOARDS {
-            break;
-        }
-    }
-    Ok(sample)
-}
-
 impl Margins {
-    /// The margins that make boards of the most lines.
-    pub fn detect(sample: &[String], options: &ReadOptions) -> Margins {
-        let (blank, none) = (options.blank.as_deref(), Margins::default());
-        let Some(top) = sample.first().map(|first| Row::parse(first, blank)) else { return none };
-        let all = (0..=MAX_VALUES)
-            .flat_map(|before| (0..=MAX_VALUES).map(move |after| Margins(before, after)));
-        // Four tiles turn up by chance, so smaller boards may only be numbered.
-        let fewest = |margins| if sample.len() > 1 && margins == Margins(1, 0) { 4 } else { 9 };
-        // Such as a 0, and a dash before a remark.
-        let has_two_blanks =
-            |row: &Row| row.tokens.list.iter().filter(|token| token.number == 0).count() > 1;
-        let score = |margins: Margins| {
-            let rows = sample.iter().map(|text| margins.parse(text, blank));
-            // Any shape will do, or part of an oblong board might pass for a square one.
-            let is_board = |row: &Row| {
-                (margins == none || (row.len() >= fewest(margins) && row.has_blank()))
-                    && (row.board(options.width).is_ok()
-                        || (!has_two_blanks(row) && row.arrangement().is_ok()))
-            };
-            let lengths: Vec<_> = rows.filter(is_board).map(|row| row.len()).collect();
-            (lengths.len(), lengths.iter().sum::<usize>())
+    /// The margins of a file whose first tiles are `first`, with the next line at `at`, and a note if
+    /// that first line may only number the columns.
+    pub fn detect(
+        first: String,
+        source: &mut Source,
+        at: usize,
+        options: &ReadOptions,
+    ) -> (Margins, Option<Note>) {
+        let top = Row::parse(&first, options.blank.as_deref());
+        let may_be_header = top.len() > 4
+            && top.tokens.list.is_sorted_by(|a, b| b.number.checked_sub(1) == Some(a.number))
+            && (top.width(), top.is_packed, options.format) == (Ok(None), false, None)
+            && !first.contains(['[', '(']);
+        let is_delimited = first.contains([',', ';', '\t']);
+        let sample = sample(first, &top, source, at, options);
+        // Words settle each line by itself, however many it has.
+        let is_settled = |tiles: &String| Margins::of_words(tiles, options).is_some();
+        let margins = match sample.iter().all(is_settled) {
+            true => Margins::default(),
+            false => Margins::best(&sample, top.len(), options),
         };
+        // Numbers that only count up are a header, unless the lines below are written like them.
+        let marks_blank = |tiles: &String| Row::parse(tiles, options.blank.as_deref()).has_blank();
+        let is_unlike =
+            margins.any() || (!top.has_blank() && sample.get(1).is_some_and(marks_blank));
+        let note = if is_unlike { Note::NumberedHeader } else { Note::ColumnNumbers };
+        (
+            margins,
+            (may_be_header && (is_unlike || (is_delimited && top.len() >= 9))).then_some(note),
+        )
+    }
+
+    /// The margins that make boards of the most lines, of which the first has `length` values.
+    fn best(sample: &[String], length: usize, options: &ReadOptions) -> Margins {
+        let score = |margins: Margins| {
+            // Four tiles turn up by chance, so smaller boards may only be numbered.
+            let fewest = if sample.len() > 1 && matches!(margins, Margins(1, 0)) { 4 } else { 9 };
+            // Any shape will do, or part of an oblong board might pass for a square one. But a 0 and
+            // the dash before a remark are not tiles that count from 0.
+            let is_board = |row: &Row| {
+                (!margins.any() || (row.len() >= fewest && row.has_blank()))
+                    && (row.board(options.width).is_ok()
+                        || (!row.counts_from_zero() && row.arrangement().is_ok()))
+            };
+            let rows = sample.iter().map(|text| margins.parse(text, options)).filter(is_board);
+            rows.fold((0, 0), |(boards, tiles), row| (boards + 1, tiles + row.len()))
+        };
+        let all = (0..=MAX_VALUES).flat_map(|a| (0..=MAX_VALUES).map(move |b| Margins(a, b)));
         let mut scores: Vec<_> = all.map(|margins| (score(margins), margins)).collect();
         scores.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
         // A line of a board's length is more likely mistyped, unless another bears the margins out.
-        let fills = Shape::holding(top.len(), options.width.unwrap_or(0)).is_ok();
+        let fills = Shape::holding(length, options.width.unwrap_or(0)).is_ok();
         let is_sure = scores[0].0 != scores[1].0 && scores[0].0.0 > usize::from(fills);
-        if is_sure { scores[0].1 } else { none }
+        if is_sure { scores[0].1 } else { Margins::default() }
     }
 
-    /// Drops the margins from the tokens that `row` has cut from `text`, and returns the first.
+    /// The words at the ends of one line, if the rest is a board. There may be none. No word can be taken for a tile.
+    pub fn of_words(text: &str, options: &ReadOptions) -> Option<Margins> {
+        let list = Row::parse(text, options.blank.as_deref()).tokens.list;
+        let is_word = |token: &&Token| token.kind == Kind::Stray;
+        let before = list.iter().take_while(is_word).count();
+        let margins = Margins(before, list.iter().rev().take_while(is_word).count());
+        let row = margins.parse(text, options);
+        (row.len() >= 9 && row.has_blank() && row.board(options.width).is_ok()).then_some(margins)
+    }
+
+    #[inline]
+    pub fn any(self) -> bool {
+        self.0 + self.1 > 0
+    }
+
+    /// Makes a row of the tokens that it has cut from `text`, less the margins. Returns the first margin.
     #[inline(always)]
-    pub fn trim<'a>(self, row: &mut Row, text: &'a [u8], blank: Option<&str>) -> &'a [u8] {
+    pub fn trim<'a>(self, row: &mut Row, text: &'a str, blank: Option<&str>) -> &'a str {
         let (Margins(before, after), list) = (self, &mut row.tokens.list);
-        let mut id = &text[..0];
-        if before + after > 0 && list.len() > before + after {
+        let mut id = "";
+        if self.any() && list.len() > before + after {
             list.truncate(list.len() - after);
-            let start = list[0].start as usize;
-            id = list
-                .drain(..before)
-                .next_back()
-                .map_or(id, |last| &text[start..start.max(last.end as usize)]);
-            (row.tokens.before, row.tokens.after) = (None, None);
+            let start = list[0].start;
+            let end = list.drain(..before).map(|token| token.end).fold(start, u32::max);
+            id = &text[start as usize..end as usize];
+            (row.tokens.seen.before, row.tokens.seen.after) = (None, None);
         }
         row.finish(text, blank);
         id
     }
 
-    fn parse(self, text: &str, blank: Option<&str>) -> Row {
+    fn parse(self, text: &str, options: &ReadOptions) -> Row {
         let mut row = Row::default();
-        row.tokens.cut(text.as_bytes(), blank);
-        self.trim(&mut row, text.as_bytes(), blank);
+        row.tokens.cut(text, options.blank.as_deref());
+        self.trim(&mut row, text, options.blank.as_deref());
         row
     }
+}
 
-    /// The words at the ends of one line, if the rest is a board. No word can be taken for a tile.
-    pub fn of_words(text: &str, options: &ReadOptions) -> Option<Margins> {
-        let blank = options.blank.as_deref();
-        let list = Row::parse(text, blank).tokens.list;
-        let is_word = |token: &&Token| token.kind == Kind::Stray;
-        let before = list.iter().take_while(is_word).count();
-        let margins = Margins(before, list.iter().rev().take_while(is_word).count());
-        let row = margins.parse(text, blank);
-        let is_board = row.len() >= 9 && row.has_blank() && row.board(options.width).is_ok();
-        (margins != Margins::default() && is_board).then_some(margins)
+/// `first`, which reads as `top`, and the boards from `at` on. It is empty if none can have margins.
+fn sample(
+    first: String,
+    top: &Row,
+    source: &mut Source,
+    mut at: usize,
+    options: &ReadOptions,
+) -> Vec<String> {
+    let is_packed =
+        top.tokens.list.iter().any(|token| token.end - token.start > 3 && token.number > 99);
+    // A row of a small grid has no margins, and a whole board must not keep its writer waiting.
+    let is_whole = stands_alone(top, options.width) || options.is_dialogue();
+    if (top.len() < 5 && !is_packed) || (is_whole && top.board(options.width).is_ok()) {
+        return vec![];
     }
+    let (mut sample, mut row) = (vec![first], Row::default());
+    for _ in 0..if options.is_dialogue() { 0 } else { SAMPLE_LINES } {
+        let Some(text) =
+            (sample.len() < SAMPLE_BOARDS).then(|| source.look_ahead(&mut at)).flatten()
+        else {
+            break;
+        };
+        if let Line::Tiles(head) = Line::read(text, &mut row, Margins::default(), options) {
+            // The rows of a grid share no tiles.
+            if !is_packed
+                && row.len() > 2
+                && 2 * count_new(&row, std::slice::from_ref(top)) > row.len()
+            {
+                return vec![];
+            }
+            sample.push(head.tiles.to_owned());
+        }
+    }
+    sample
 }

@@ -1,54 +1,43 @@
 //! Reading boards from a stream. `docs/input.md` has the formats.
 //!
 //! ```text
-//! source ─┬─ pieces ─┬─ text (line, margins, grid) ──┬─▶ queue ─▶ Record
-//!         │          └─ json ──┐                     │
-//!         └─ table ────────────┴─▶ fields ─▶ rule ───┘
+//! source ─┬─ text (line, margins, grid, size) ─┬─▶ queue ─▶ Record
+//!         ├─ json ──┬─▶ fields ─▶ rule ────────┘
+//!         └─ table ─┘
 //! ```
+//!
+//! Each parser looks ahead in the source as far as it must, and so neither where reads end nor
+//! when they come changes a record.
 
 mod fields;
 mod grid;
 mod json;
 mod line;
+mod list;
 mod margins;
 mod names;
 mod options;
-mod pieces;
 mod queue;
 mod record;
 mod rule;
+mod size;
 mod source;
 mod table;
-mod template;
 #[cfg(test)]
 mod tests;
 mod text;
 
-use std::io;
+use std::{io, mem, rc::Rc};
 
-use self::{
-    fields::Fields,
-    line::{Line, Size},
-    margins::Margins,
-    names::Role,
-    pieces::{Piece, Scanner},
-    queue::{Entry, Origin},
-    rule::Rule,
-    source::Source,
-    table::Table,
-    text::Text,
-};
+use self::{fields::Fields, names::Role, rule::Rule, source::Source, table::Table, text::Text};
 pub use self::{
     options::{Arrival, InputFormat, ReadOptions},
     record::{Field, Item, Note, Record},
     source::MAX_RECORD_BYTES,
 };
-use super::{
-    ReadError,
-    row::{Row, SMALLEST_DIGIT_STRING},
-};
+use super::ReadError;
 
-/// Reads boards in constant memory. Neither where reads end nor when they come changes a record.
+/// Reads boards in constant memory.
 ///
 /// ```
 /// use slidesolve::notation::{Item, ReadOptions, Reader};
@@ -58,213 +47,218 @@ use super::{
 /// assert_eq!(record.board.unwrap().tiles(), [1, 2, 3, 0]);
 /// # Ok::<(), std::io::Error>(())
 /// ```
-pub struct Reader<R> {
-    source: Source<R>,
-    scanner: Scanner,
+pub struct Reader<'a> {
+    source: Source<'a>,
     text: Text,
     table: Option<Table>,
-    fields: Fields,
+    /// The line on which an outer list opened, until it closes.
+    list: Option<u64>,
+    fields: Rc<Fields>,
     rule: Rule,
-    /// Whether the queue's first record has been handed out.
-    is_lent: bool,
+
+    has_ended: bool,
     warned_of_encoding: bool,
-    /// How the input ended. An error waits until the records before it are out.
-    end: Option<io::Result<()>>,
 }
 
-impl<R: io::Read> Reader<R> {
+impl<'a> Reader<'a> {
     /// A reader of `input`, which need not be buffered.
-    pub fn new(input: R, options: ReadOptions) -> Reader<R> {
+    pub fn new(input: impl io::Read + 'a, options: ReadOptions) -> Reader<'a> {
         Reader {
             source: Source::new(input),
-            scanner: Scanner::default(),
             text: Text::new(options),
             table: None,
-            fields: Fields::default(),
+            list: None,
+            fields: Rc::default(),
             rule: Rule::default(),
-            is_lent: false,
+
+            has_ended: false,
             warned_of_encoding: false,
-            end: None,
         }
     }
 
     /// The next record or note, or `None` at the end.
     ///
-    /// A faulty record is an item like any other. An error ends the input: it could not be read, is
-    /// not text, or is past a limit such as [`MAX_RECORD_BYTES`].
+    /// A faulty record is an item like any other. An error ends the input, after the records before
+    /// it: the input could not be read, is not text, or is past a limit such as [`MAX_RECORD_BYTES`].
     #[inline]
     pub fn next_item(&mut self) -> io::Result<Option<Item<'_>>> {
-        if std::mem::take(&mut self.is_lent) {
-            self.text.queue.entries.pop_front();
-        }
         loop {
             if let Some((line, note)) = self.text.queue.notes.pop_front() {
                 return Ok(Some(Item::Note(line, note)));
-            } else if self.text.queue.is_ready() {
-                self.is_lent = true;
-                return Ok(Some(Item::Record(Record::new(
-                    &self.text.queue.entries[0],
-                    &self.fields,
-                ))));
-            } else if let Some(end) = &mut self.end {
-                return std::mem::replace(end, Ok(())).map(|()| None);
-            } else if let Some(length) =
-                self.text.push_repeat(self.source.line(), self.source.window())
-            {
-                self.source.consume_line(length);
-            } else if let Err(error) = self.advance() {
-                self.finish(Err(error));
+            } else if self.text.queue.next() {
+                return Ok(Some(Item::Record(Record::new(&self.text.queue.current))));
+            } else if self.has_ended {
+                let Some(Err(error)) = self.source.end.take() else { return Ok(None) };
+                let message = format!("line {}: {error}", self.source.line);
+                return Err(io::Error::new(error.kind(), message));
+            } else if self.advance().is_none() {
+                self.finish();
             }
         }
     }
 
-    /// Takes one more piece of the input.
+    /// Takes the next piece of the input, if there is one.
     #[inline(never)]
-    fn advance(&mut self) -> io::Result<()> {
-        let (source, text) = (&mut self.source, &mut self.text);
-        text.template.shape = None;
-        let piece = match &mut self.table {
-            Some(table) => match (source.line(), source.line_end(0)?) {
-                (_, None) => Piece::End(None),
-                (_, Some(length)) if source.window().starts_with(b"# ") => Piece::Line(length),
-                (line, Some(length)) => {
-                    let row = table.read_row(source, length, &mut self.fields, &text.options)?;
-                    row.into_iter().for_each(|read| self.push_fields(line, read));
-                    return Ok(());
-                }
-            },
-            None => self.scanner.next(source, text.options.format != Some(InputFormat::Lines))?,
+    fn advance(&mut self) -> Option<()> {
+        self.text.queue.clear(self.source.line);
+        if self.table.is_some() {
+            return self.read_row();
+        } else if self.list.is_some() {
+            return self.read_element();
+        }
+        let has_lists = || self.text.options.format != Some(InputFormat::Lines);
+        let first = match self.source.window().bytes().next() {
+            Some(byte @ b'!'..) => (0, byte),
+            _ => self.source.find(0, |byte| !matches!(byte, b' ' | b'\t'))?,
         };
-        let line = source.line();
-        match piece {
-            Piece::Line(length) | Piece::Lines(length) => {
-                let detected = if text.margins.is_none() { self.detect(length) } else { Ok(false) };
-                if !matches!(detected, Ok(true)) {
-                    self.text.push_line(line, &self.source.window()[..length - 1]);
+        match first {
+            (at, b'{') if list::is_object(&mut self.source, at) => self.read_object(),
+            (at, b'[') if has_lists() => self.read_brackets(at),
+            // What is left of an object's or a list's last line is no empty line.
+            (at, b'\n') if self.source.is_mid_line => {
+                self.source.consume_line(at + 1);
+                Some(())
+            }
+            _ => {
+                let length = self.source.line_end(0)?;
+                if !self.text.is_at_start() || !self.read_header(length) {
+                    match self.text.read(&mut self.source, length, None) {
+                        end if end == length => self.source.consume_line(end),
+                        end => self.source.consume(end),
+                    }
                 }
-                match piece {
-                    Piece::Line(_) => self.source.consume_line(length),
-                    _ => self.source.consume(length),
-                }
-                detected?;
-            }
-            Piece::Element(length) => {
-                text.push_element(
-                    line,
-                    &json::text_of(&String::from_utf8_lossy(&source.window()[..length])),
-                );
-                source.consume(length);
-            }
-            Piece::Object => {
-                text.interrupt();
-                text.settle_headings();
-                self.fields.is_json = true;
-                let read = json::read_object(source, &mut self.fields, &text.options)?;
-                self.push_fields(line, read);
-            }
-            Piece::Edge => text.interrupt(),
-            Piece::Unclosed(length) => {
-                text.push_fault(line, ReadError::Unclosed);
-                source.consume(length);
-            }
-            Piece::End(open_list) => {
-                open_list.inspect(|&line| text.push_fault(line, ReadError::Unclosed));
-                self.finish(Ok(()));
+                Some(())
             }
         }
-        Ok(())
     }
 
-    /// Decides the format, if the line of `length` bytes is a table's header or the first of tiles.
-    /// Returns whether it is a header.
+    /// Takes the line of `length` bytes if it is a table's header, which decides the format.
     #[cold]
-    fn detect(&mut self, length: usize) -> io::Result<bool> {
-        let (source, text) = (&mut self.source, &mut self.text);
-        let (options, line) = (&text.options, source.line());
-        if matches!(options.format, None | Some(InputFormat::Csv)) {
-            self.table = Table::detect(source, length, &mut self.fields, options)?;
+    fn read_header(&mut self, length: usize) -> bool {
+        let options = &self.text.options;
+        let may_be_table = matches!(options.format, None | Some(InputFormat::Csv));
+        let found = may_be_table.then(|| Table::detect(&mut self.source, length, options));
+        let Some((table, header)) = found.flatten() else { return false };
+        if header.names[0].parse::<u8>().is_ok() && options.format.is_none() {
+            self.text.queue.notes.push_back((self.source.line, Note::NumberedHeader));
         }
-        let first = String::from_utf8_lossy(&source.window()[..length - 1]).into_owned();
-        let is_asked = options.format.is_some() || options.column().is_some();
-        if self.table.take_if(|_| !is_asked && self.fields.is_bare_run()).is_some() {
-            // Other numbers of columns, such as four, may head a grid.
-            let columns = std::mem::take(&mut self.fields).names.len();
-            text.options.format = [9, 16].contains(&columns).then_some(InputFormat::Lines);
-            text.title = Some((line, first));
-            return Ok(true);
-        } else if self.table.is_some() {
-            text.interrupt();
-            text.settle_headings();
-            if self.fields.names[0].parse::<u8>().is_ok() && text.options.format.is_none() {
-                text.queue.notes.push_back((line, Note::NumberedHeader));
-            }
-            return Ok(true);
+        if header.is_bare_run() && options.format.is_none() && options.column().is_none() {
+            self.text.options.format =
+                [9, 16].contains(&header.names.len()).then_some(InputFormat::Lines);
+        } else {
+            (self.table, self.fields) = (Some(table), header.into());
         }
-        self.fields = Fields::default();
-        if let (Line::Tiles(label, tiles), _) = line::classify(&first, options.blank.as_deref())
-            && matches!(Size::of(tiles), None | Some(Size::Lone(SMALLEST_DIGIT_STRING..)))
-            && Role::of_heading(label) != Role::Goal
+        self.source.consume_line(length);
+        true
+    }
+
+    #[inline(never)]
+    fn read_row(&mut self) -> Option<()> {
+        let (source, table) = (&mut self.source, self.table.as_mut()?);
+        let (line, length) = (source.line, source.line_end(0)?);
+        if !table::is_record(&source.window()[..length]) {
+            self.text.push_heading(line, source.window()[..length].trim());
+            source.consume_line(length);
+        } else if let Some(read) =
+            table.read_row(source, length, Rc::make_mut(&mut self.fields), &self.text.options)
         {
-            let sample = margins::sample(tiles, source, length, options)?;
-            let margins = Margins::detect(&sample, options);
-            text.margins = Some(margins);
-            // Numbers that only count up are a header, unless the lines below are written like them.
-            let row = Row::parse(tiles, options.blank.as_deref());
-            let counts_up = row.len() > 1
-                && row.tokens.list.is_sorted_by(|a, b| b.number.checked_sub(1) == Some(a.number));
-            let marks_blank =
-                |tiles: &String| Row::parse(tiles, options.blank.as_deref()).has_blank();
-            let is_unlike = !row.has_blank() && sample.get(1).is_some_and(marks_blank);
-            let may_head = label.is_empty()
-                && !row.is_packed
-                && !tiles.contains(['[', '('])
-                && row.width() == Ok(None)
-                && options.format.is_none();
-            if counts_up && (margins != Margins::default() || (is_unlike && may_head)) {
-                text.queue.notes.push_back((line, Note::NumberedHeader));
-                return Ok(true);
-            } else if counts_up && may_head && row.len() >= 9 && tiles.contains([',', ';', '\t']) {
-                text.queue.notes.push_back((line, Note::ColumnNumbers));
-            }
+            self.push_fields(read);
         }
-        Ok(false)
+        Some(())
+    }
+
+    #[inline(never)]
+    fn read_object(&mut self) -> Option<()> {
+        let fields = Rc::make_mut(&mut self.fields);
+        let read = json::read_object(&mut self.source, fields, &self.text.options)?;
+        self.push_fields(read);
+        Some(())
+    }
+
+    /// Takes the bracket at `at`. It opens an outer list, or holds the lines of one board together.
+    #[inline(never)]
+    fn read_brackets(&mut self, at: usize) -> Option<()> {
+        let (source, text) = (&mut self.source, &mut self.text);
+        let end = if list::holds_records(source, at) {
+            self.list = Some(source.line);
+            at + 1
+        } else if let Ok(last) = list::end(source, at)? {
+            let (length, blank) = (source.line_end(last)?, text.options.blank.as_deref());
+            let lines =
+                source.window()[..length].lines().map(|line| line::split_comment(line, blank).0);
+            let is_tall = source.window()[..last].contains('\n');
+            let joined = is_tall.then(|| Vec::from_iter(lines).join(" "));
+            let end = text.read(source, length, joined.as_deref());
+            text.after_board &= !is_tall;
+            end
+        } else {
+            text.push_fault(source.line, ReadError::Unclosed);
+            list::end(source, at)?.err()?
+        };
+        source.consume(end);
+        Some(())
+    }
+
+    /// Takes the next element of the outer list, or its closing bracket.
+    #[inline(never)]
+    fn read_element(&mut self) -> Option<()> {
+        let (source, text) = (&mut self.source, &mut self.text);
+        let (at, first) = list::next_element(source, 0)?;
+        source.consume(at);
+        text.queue.current.line = source.line;
+        let length = match first {
+            b'{' if list::is_object(source, 0) => return self.read_object(),
+            b']' => {
+                self.list = None;
+                1
+            }
+
+            _ => {
+                let end = list::end(source, 0)?;
+                match end.map(|end| json::text_of(source.window()[..end].trim_end())) {
+                    Ok(element) => text.push_element(&element),
+                    Err(_) => text.push_fault(source.line, ReadError::Unclosed),
+                }
+                end.unwrap_or_else(|cut| cut)
+            }
+        };
+        source.consume(length);
+        Some(())
     }
 
     /// Makes a record of the fields that have been read.
-    #[inline(never)]
-    fn push_fields(&mut self, line: u64, read: Result<(), ReadError>) {
-        let (queue, options) = (&mut self.text.queue, &self.text.options);
-        if matches!(read, Err(ReadError::Json(_) | ReadError::Unclosed)) {
-            self.fields.values.clear();
+    #[inline(always)]
+    fn push_fields(&mut self, read: Result<(), ReadError>) {
+        let (text, fields) = (&mut self.text, &self.fields);
+        let (line, entry) = (text.queue.current.line, &mut text.queue.current);
+        if let Err(error) = read.and_then(|()| self.rule.apply(fields, &text.options, entry)) {
+            entry.board = Err(error);
         }
-        let (board, goal) = match read.and_then(|()| self.rule.apply(&self.fields, options)) {
-            Ok((board, goal)) => (Ok(board), goal),
-            Err(error) => (Err(error), None),
-        };
+        entry.fields = Some(fields.clone());
+        entry.counts_from_zero = self.rule.row.counts_from_zero();
+        text.drop_sizes();
+        text.after_board = true;
         // If the first two records have no such labels, nor have the others.
-        let role = match std::mem::take(&mut self.text.role) {
-            Role::Other if queue.records < 2 || queue.goals_seen > 0 => self.fields.label(),
-            role => role,
+        let role = match mem::take(&mut text.role) {
+            Role::Other if text.queue.records < 2 || text.queue.goals_seen > 0 => fields.label(),
+            role => Some(role),
         };
-        let mut entry = Entry::new(line, String::new(), board);
-        entry.goal = goal;
-        entry.fields = match queue.may_hold() || options.pairs || role == Role::Start {
-            true => Origin::Kept(Box::new(self.fields.clone())),
-            false => Origin::Latest,
-        };
-        queue.push(entry, role, options);
+        text.queue.push(role.unwrap_or_default(), false);
         let is_lossy = |id: &str| id.contains('\u{fffd}');
-        if self.fields.is_lossy
-            && !self.warned_of_encoding
-            && self.fields.id().is_some_and(is_lossy)
+        if !fields.text.is_ascii()
+            && fields.id().is_some_and(is_lossy)
+            && !mem::replace(&mut self.warned_of_encoding, true)
         {
-            self.warned_of_encoding = true;
-            queue.notes.push_back((line, Note::LostLetters));
+            text.queue.notes.push_back((line, Note::LostLetters));
         }
     }
 
-    fn finish(&mut self, end: io::Result<()>) {
-        self.text.finish(self.source.line().max(2) - 1, end.is_ok());
-        self.end = Some(end);
+    fn finish(&mut self) {
+        let is_whole = !self.source.has_failed();
+        if let Some(line) = self.list.filter(|_| is_whole) {
+            self.text.queue.push_fault(line, ReadError::Unclosed);
+        }
+        self.text.finish(self.source.line.max(2) - 1, is_whole);
+        self.has_ended = true;
     }
 }

@@ -65,7 +65,8 @@ impl Role {
         let is_listed = |&(role, names): &(Role, &str)| {
             has(names, &own) || (role != Role::Solution && has(names, strip_all(&own, &[PREFIXES])))
         };
-        let mut after_blank = BLANKS.split(' ').filter_map(|word| letters.strip_prefix(word));
+        let mut after_blank =
+            BLANKS.split_ascii_whitespace().filter_map(|word| letters.strip_prefix(word));
         let role = match NAMES.into_iter().find(is_listed) {
             Some((role, _)) => role,
             None if after_blank.any(|rest| strip_all(rest, &[VALUES]).is_empty()) => Role::Blank,
@@ -112,9 +113,8 @@ impl Role {
 
     /// Whether a name can only mean a side, unlike `n` or `row`.
     pub fn is_plain_side(name: &str) -> bool {
-        let end = |word: &str| name.get(name.len().checked_sub(word.len())?..);
-        let ends_with = |word| end(word).is_some_and(|end| end.eq_ignore_ascii_case(word));
-        ["width", "height", "rows", "cols", "columns"].into_iter().any(ends_with)
+        let name = name.to_ascii_lowercase();
+        ["width", "height", "rows", "cols", "columns"].iter().any(|word| name.ends_with(word))
     }
 
     /// The role of a name such as `initialstate` or `puzzle2goal`.
@@ -128,7 +128,7 @@ impl Role {
             _ if is_made_of(STARTS) => Role::Start,
             _ if is_made_of("goal target") => Role::Goal,
             _ if name.contains("goal") || name.contains("target") => Role::NearGoal,
-            _ if ENDS.split(' ').any(is_near) => Role::NearGoal,
+            _ if ENDS.split_ascii_whitespace().any(is_near) => Role::NearGoal,
             _ => Role::Other,
         }
     }
@@ -139,12 +139,12 @@ impl Role {
 }
 
 fn has(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
+    words.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// What is left of `name` once the words of `lists` are taken from its start.
 fn strip_all<'a>(mut name: &'a str, lists: &[&str]) -> &'a str {
-    let words = lists.iter().flat_map(|list| list.split(' '));
+    let words = lists.iter().flat_map(|list| list.split_ascii_whitespace());
     while let Some(rest) = words.clone().find_map(|word| name.strip_prefix(word)) {
         name = rest;
     }

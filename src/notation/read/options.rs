@@ -29,7 +29,7 @@ impl ReadOptions {
     /// Whether the writer may want an answer to any board before it writes more.
     #[inline]
     pub(super) fn is_dialogue(&self) -> bool {
-        self.arrival == Arrival::Typed || (self.arrival == Arrival::Piped && self.format.is_some())
+        self.arrival == Arrival::Typed || self.format.is_some()
     }
 
     /// A field that is asked for by name, if any is.
@@ -53,14 +53,15 @@ pub enum InputFormat {
     Json,
 }
 
-/// How the input arrives, and so how far the reader may look ahead.
+/// How the input arrives, and so how long a board may wait for a goal below it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Arrival {
     /// A file or a string. Its first boards are held in case a goal follows them.
     #[default]
     Stored,
-    /// A pipe. It is read like a file, but a board that shows its own end is handed out at once
-    /// unless it is called a start. So is any board if the format is given.
+    /// A pipe. A board that shows its own end is handed out at once unless it is called a start, and
+    /// so is any board if the format is given. Its records are a file's, unless one is
+    /// [`LateGoal`](crate::notation::ReadError::LateGoal).
     Piped,
     /// A terminal. A line that is a square board of 9 or more tiles is also whole at once.
     Typed,

@@ -1,46 +1,52 @@
 //! Records on their way out, held while a goal or a count line may still change them.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, mem, rc::Rc};
 
-use super::{Arrival, Note, ReadOptions, fields::Fields, names::Role, rule::Goal};
+use super::{Note, fields::Fields, names::Role, size::Size};
 use crate::notation::{GoalSpec, ReadError};
 use crate::puzzle::{Board, Shape};
 
 /// The most boards that wait for one goal below them.
-const MAX_WAITING: u64 = 1000;
+const MAX_WAITING: usize = 1000;
 
 /// The most records that are held back while a count line is in doubt.
 const MAX_COUNTED: usize = 100_000;
 
-/// A record as the reader owns it.
+/// A record of any format, as the reader owns it.
 pub(super) struct Entry {
     pub line: u64,
-    pub id: String,
+    pub label: Option<Box<str>>,
     pub board: Result<Board, ReadError>,
-    pub goal: Option<Goal>,
-    pub fields: Origin,
+    pub counts_from_zero: bool,
+    pub goal: Option<Rc<GoalSpec>>,
+    /// The reader copies its fields only if a record that is held still shares them.
+    pub fields: Option<Rc<Fields>>,
     /// Whether it waits for a goal.
     waits: bool,
-    /// Whether only what came after it showed where it ends, as with a grid.
-    pub is_open: bool,
 }
 
-/// Where a record's fields are.
-pub(super) enum Origin {
-    /// It has none.
-    Text,
-    /// They are the last that were read.
-    Latest,
-    Kept(Box<Fields>),
+type Goal = Result<Rc<GoalSpec>, ReadError>;
+
+impl Default for Entry {
+    fn default() -> Entry {
+        Entry::fault(0, ReadError::NoBoard)
+    }
 }
 
 impl Entry {
-    #[inline]
-    pub fn new(line: u64, id: String, board: Result<Board, ReadError>) -> Entry {
-        Entry { line, id, board, goal: None, fields: Origin::Text, waits: false, is_open: false }
+    fn fault(line: u64, error: ReadError) -> Entry {
+        Entry {
+            line,
+            label: None,
+            board: Err(error),
+            counts_from_zero: false,
+            goal: None,
+            fields: None,
+            waits: false,
+        }
     }
 
-    fn set_goal(&mut self, goal: &Result<Goal, ReadError>) {
+    fn set_goal(&mut self, goal: &Goal) {
         match goal {
             Ok(goal) => self.goal = Some(goal.clone()),
             Err(error) if self.board.is_ok() => self.board = Err(error.clone()),
@@ -51,33 +57,38 @@ impl Entry {
 
 /// Where the input puts its goals.
 #[derive(Default)]
-enum Goals {
+pub(super) enum Goals {
     #[default]
     Unknown,
+    /// Every other board is the goal of the one before.
+    Pairs,
     Below,
     /// Above their boards. The latest has its line until a board has used it.
-    Above(Result<Goal, ReadError>, Option<u64>),
+    Above(Goal, Option<u64>),
 }
 
 /// A first line that may be the number of boards.
 pub(super) struct Count {
     pub line: u64,
-    pub expected: u32,
+    pub expected: usize,
     /// What is wrong with the first board if the line is its side instead.
     pub otherwise: Option<ReadError>,
 }
 
 #[derive(Default)]
 pub(super) struct Queue {
-    pub entries: VecDeque<Entry>,
+    /// The record that is being read or handed out. Most are never moved, which would cost as much as parsing them.
+    pub current: Entry,
+    /// Whether it has just been read, and nothing holds it back.
+    is_next: bool,
+    held: VecDeque<Entry>,
     pub notes: VecDeque<(u64, Note)>,
     pub count: Option<Count>,
-    /// How many records have come, and how many boards that are goals.
-    pub records: u64,
-    pub goals_seen: u64,
-    goals: Goals,
-    /// How many records wait for a goal.
-    waiting: u64,
+    pub goals: Goals,
+    /// How many records have come, how many boards that are goals, and how many records wait for one.
+    pub records: usize,
+    pub goals_seen: usize,
+    waiting: usize,
     /// Whether the last record is called a start, and whether any has been.
     pub after_start: bool,
     has_starts: bool,
@@ -86,124 +97,137 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    /// Whether the first record may go out.
+    /// Whether `current` is the next record to go out, after making it so if one may go.
     #[inline]
-    pub fn is_ready(&self) -> bool {
-        let is_counted = || self.count.is_none() || self.records > MAX_COUNTED as u64;
-        self.entries.front().is_some_and(|entry| !entry.waits && is_counted())
+    pub fn next(&mut self) -> bool {
+        if mem::take(&mut self.is_next) {
+            return true;
+        }
+        let is_counted = self.count.is_none() || self.records > MAX_COUNTED;
+        let next = self.held.pop_front_if(|entry| !entry.waits && is_counted);
+        next.map(|entry| self.current = entry).is_some()
     }
 
-    /// Whether the next record may have to stay while others are read.
+    /// Makes way in `current` for a new record.
     #[inline]
-    pub fn may_hold(&self) -> bool {
-        !self.entries.is_empty() || self.count.is_some() || matches!(self.goals, Goals::Below)
+    pub fn clear(&mut self, line: u64) {
+        let entry = &mut self.current;
+        (entry.line, entry.label, entry.goal, entry.fields) = (line, None, None, None);
     }
 
-    /// Takes a board, or what stands in a board's place, with what its heading calls it.
+    /// Whether a lone number here may be the number of boards.
+    pub fn may_count(&self) -> bool {
+        self.records == 0 && self.count.is_none()
+    }
+
+    /// Takes `current`, a board or what stands in its place, with what its heading calls it. Unless it
+    /// `may_wait`, it is held for a goal only if the input has shown that one will follow.
     #[inline(always)]
-    pub fn push(&mut self, mut entry: Entry, role: Role, options: &ReadOptions) {
-        let after_start = std::mem::replace(&mut self.after_start, role == Role::Start);
-        let is_second =
-            (options.pairs && self.waiting > 0) || (role == Role::NearGoal && after_start);
-        if role == Role::Goal || is_second {
-            let goal = entry.board.map(GoalSpec::from).map_err(ReadError::in_goal);
-            return self.push_goal(entry.line, goal);
+    pub fn push(&mut self, role: Role, may_wait: bool) {
+        let entry = &mut self.current;
+        let after_start = mem::replace(&mut self.after_start, role == Role::Start);
+        let is_second = matches!(self.goals, Goals::Pairs) && self.waiting > 0;
+        if role == Role::Goal || is_second || (role == Role::NearGoal && after_start) {
+            let Entry { line, board, .. } = mem::take(entry);
+            return self.push_goal(line, board.map(GoalSpec::from).map_err(ReadError::in_goal));
         }
-        let is_text = matches!(entry.fields, Origin::Text);
-        if let Some(shape) = self.first_shapes.get_mut(self.records as usize).filter(|_| is_text) {
-            *shape = entry.board.as_ref().ok().map(Board::shape);
+        if self.records < 2 && entry.fields.is_none() {
+            self.first_shapes[self.records] = entry.board.as_ref().ok().map(Board::shape);
         }
-        match &mut self.goals {
-            Goals::Above(goal, unused) if entry.goal.is_none() => {
-                *unused = None;
-                entry.set_goal(goal);
-            }
-            Goals::Above(..) => {}
-            Goals::Below => {
-                self.release(Some(&Err(ReadError::NoGoal)));
-                entry.waits = entry.goal.is_none();
-            }
-            Goals::Unknown if options.pairs => entry.waits = true,
-            Goals::Unknown if self.records > MAX_WAITING && self.waiting == 0 => {}
-            Goals::Unknown if self.records >= MAX_WAITING => self.release(None),
-            Goals::Unknown => {
-                self.has_starts |= role == Role::Start;
-                entry.waits = self.has_starts
-                    || (is_text && options.arrival == Arrival::Stored)
-                    || (entry.is_open && !options.is_dialogue());
-                if !entry.waits {
-                    self.release(None);
+        self.has_starts |= role == Role::Start;
+        entry.waits = match &mut self.goals {
+            Goals::Unknown => (may_wait || self.has_starts) && self.records < MAX_WAITING,
+            Goals::Pairs => true,
+            Goals::Below => entry.goal.is_none(),
+            Goals::Above(goal, unused) => {
+                if entry.goal.is_none() {
+                    *unused = None;
+                    entry.set_goal(goal);
                 }
+                false
             }
+        };
+        let waits = entry.waits;
+        match self.goals {
+            Goals::Below => self.release(Some(&Err(ReadError::NoGoal))),
+            _ if !waits && self.waiting > 0 => self.release(None),
+            _ => {}
         }
-        self.waiting += u64::from(entry.waits);
-        self.push_record(entry);
+        self.is_next = !waits && self.held.is_empty() && self.count.is_none();
+        if self.is_next {
+            self.records += 1;
+        } else {
+            let entry = mem::take(&mut self.current);
+            self.hold(entry);
+        }
     }
 
     /// Takes a goal, for the boards that wait or, if it comes before any, for those below.
     #[inline(never)]
     pub fn push_goal(&mut self, line: u64, goal: Result<GoalSpec, ReadError>) {
-        let (goal, waiting) = (goal.map(Goal::new), self.waiting);
+        let (goal, waiting) = (goal.map(Rc::new), self.waiting);
         self.release(Some(&goal));
         self.goals_seen += 1;
-        match std::mem::replace(&mut self.goals, Goals::Below) {
-            Goals::Unknown if self.records == 0 => self.goals = Goals::Above(goal, Some(line)),
-            Goals::Unknown if self.records > waiting => self.push_fault(line, ReadError::LateGoal),
-            Goals::Below if waiting == 0 => self.push_fault(line, ReadError::NoStart),
+        let (goals, fault) = match self.goals {
+            Goals::Unknown if self.records == 0 => (Goals::Above(goal, Some(line)), None),
             Goals::Above(_, unused) => {
-                unused.inspect(|&line| self.push_fault(line, ReadError::NoStart));
-                self.goals = Goals::Above(goal, Some(line));
+                (Goals::Above(goal, Some(line)), unused.zip(Some(ReadError::NoStart)))
             }
-            _ => {}
-        }
+            Goals::Unknown => {
+                (Goals::Below, (self.records > waiting).then_some((line, ReadError::LateGoal)))
+            }
+            Goals::Below => (Goals::Below, (waiting == 0).then_some((line, ReadError::NoStart))),
+            Goals::Pairs => (Goals::Pairs, (waiting == 0).then_some((line, ReadError::NoStart))),
+        };
+        self.goals = goals;
+        fault.into_iter().for_each(|(line, error)| self.push_fault(line, error));
     }
 
     /// Takes a faulty record that does not stand for a start or a goal.
     pub fn push_fault(&mut self, line: u64, error: ReadError) {
-        self.push_record(Entry::new(line, String::new(), Err(error)));
+        self.hold(Entry::fault(line, error));
     }
 
-    #[inline]
-    fn push_record(&mut self, entry: Entry) {
-        self.entries.push_back(entry);
+    fn hold(&mut self, entry: Entry) {
+        self.waiting += usize::from(entry.waits);
+        self.held.push_back(entry);
         self.records += 1;
-        if self.count.as_ref().is_some_and(|count| self.records > count.expected.into()) {
+        if self.count.as_ref().is_some_and(|count| self.records > count.expected) {
             self.settle_count();
         }
     }
 
     /// Lets the records that wait go, with this goal.
-    fn release(&mut self, goal: Option<&Result<Goal, ReadError>>) {
-        let waiting = self.entries.iter_mut().rev().filter(|entry| entry.waits);
-        for entry in waiting.take(std::mem::take(&mut self.waiting) as usize) {
+    fn release(&mut self, goal: Option<&Goal>) {
+        let waiting = self.held.iter_mut().rev().filter(|entry| entry.waits);
+        for entry in waiting.take(mem::take(&mut self.waiting)) {
             entry.waits = false;
             goal.inspect(|goal| entry.set_goal(goal));
         }
     }
 
     /// Turns a count line that does not match the boards so far into a fault.
-    pub fn settle_count(&mut self) {
+    fn settle_count(&mut self) {
         let counts = [self.records, self.records + self.goals_seen];
-        let is_wrong = |count: &Count| !counts.contains(&count.expected.into());
-        let Some(Count { line, expected, otherwise }) = self.count.take().filter(is_wrong) else {
+        let Some(count) = self.count.take().filter(|count| !counts.contains(&count.expected))
+        else {
             return;
         };
-        let place = self.entries.partition_point(|entry| entry.line < line);
-        if let (Some(error), Some(first)) = (otherwise, self.entries.get_mut(place)) {
-            first.board = Err(error);
-        } else {
-            let fault = Entry::new(line, String::new(), Err(ReadError::StrayNumber(expected)));
-            self.entries.insert(place, fault);
+        let place = self.held.partition_point(|entry| entry.line < count.line);
+        match (count.otherwise, self.held.get_mut(place)) {
+            (Some(error), Some(first)) => first.board = Err(error),
+            _ => self
+                .held
+                .insert(place, Entry::fault(count.line, Size::Lone(count.expected).stray())),
         }
     }
 
     /// Settles all that is in doubt at the end of the input.
-    pub fn finish(&mut self, line: u64, options: &ReadOptions) {
+    pub fn finish(&mut self, line: u64) {
         self.settle_count();
         match (&self.goals, self.first_shapes) {
             (&Goals::Above(_, Some(line)), _) => self.push_fault(line, ReadError::NoStart),
-            (Goals::Below, _) => self.release(Some(&Err(ReadError::NoGoal))),
-            _ if options.pairs => self.release(Some(&Err(ReadError::NoGoal))),
+            (Goals::Below | Goals::Pairs, _) => self.release(Some(&Err(ReadError::NoGoal))),
             (Goals::Unknown, [first @ Some(_), second]) if self.records == 2 && first == second => {
                 self.notes.push_back((line, Note::TwoBoards));
             }

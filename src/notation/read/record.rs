@@ -1,8 +1,9 @@
 //! What a reader hands out.
 
-use super::fields::Fields;
-use super::queue::{Entry, Origin};
-use crate::notation::{GoalSpec, ReadError};
+use std::borrow::Cow;
+
+use super::{fields::Fields, queue::Entry};
+use crate::notation::{GoalSpec, Notation, ReadError, moves_from_one};
 use crate::puzzle::Board;
 
 /// One thing that the reader found.
@@ -23,6 +24,8 @@ pub struct Record<'a> {
     pub id: Option<&'a str>,
     /// Its board, or why it has none.
     pub board: Result<&'a Board, &'a ReadError>,
+    /// Whether its tiles were written from 0, so that those of `board` are each 1 higher.
+    pub counts_from_zero: bool,
     /// Its own goal.
     pub goal: Option<&'a GoalSpec>,
     fields: Option<&'a Fields>,
@@ -30,20 +33,21 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     #[inline(always)]
-    pub(super) fn new(entry: &'a Entry, latest: &'a Fields) -> Record<'a> {
-        let fields = match &entry.fields {
-            Origin::Text => None,
-            Origin::Latest => Some(latest),
-            Origin::Kept(fields) => Some(&**fields),
-        };
-        let id = fields.map_or((!entry.id.is_empty()).then_some(&*entry.id), Fields::id);
+    pub(super) fn new(entry: &'a Entry) -> Record<'a> {
+        let Entry { line, counts_from_zero, .. } = *entry;
         let (board, goal) = (entry.board.as_ref(), entry.goal.as_deref());
-        Record { line: entry.line, id, board, goal, fields }
+        let fields = entry.fields.as_deref();
+        let id = fields.map_or(entry.label.as_deref(), Fields::id);
+        Record { line, id, board, counts_from_zero, goal, fields }
     }
 
-    /// Its solution, as [`replay`](crate::notation::replay()) takes it.
-    pub fn moves(&self) -> Result<&'a str, ReadError> {
-        self.fields.filter(|_| self.board.is_ok()).ok_or(ReadError::NoMoves)?.moves()
+    /// Its solution, as [`replay`](crate::notation::replay()) takes it for `board` in this notation.
+    pub fn moves(&self, notation: Notation) -> Result<Cow<'a, str>, ReadError> {
+        let (board, fields) = self.board.ok().zip(self.fields).ok_or(ReadError::NoMoves)?;
+        let is_renumbered = self.counts_from_zero && notation == Notation::Number;
+        fields
+            .moves()
+            .map(|text| if is_renumbered { moves_from_one(board, text) } else { text.into() })
     }
 
     /// Its own fields, in order. A board in plain text has none.

@@ -3,15 +3,11 @@
 //! A field is used where its meaning is plain. One that may change the answer in some other way
 //! is never ignored: the record is refused, with the field's name.
 
-use std::{cell::LazyCell, sync::Arc};
+use std::rc::Rc;
 
 use super::fields::{Column, Fields};
-use super::template::Template;
-use super::{
-    ReadOptions,
-    line::{self, SMALLEST_UNCLEAR, Size},
-    names::Role,
-};
+use super::size::{self, SMALLEST_UNCLEAR, Size};
+use super::{ReadOptions, names::Role, queue::Entry};
 use crate::notation::token::{Kind, Token};
 use crate::notation::{GoalSpec, ReadError, excerpt, row::Row};
 use crate::puzzle::{Board, Shape};
@@ -25,151 +21,100 @@ const MAX_TILE_BYTES: usize = 16;
 /// How many mentions of a goal are followed up in one value, which bounds the work on a long one.
 const MAX_MENTIONS: usize = 64;
 
-/// A record's own goal. Records that repeat one share it.
-pub(super) type Goal = Arc<GoalSpec>;
-
 /// The rule, with the storage that it reuses.
 #[derive(Default)]
 pub(super) struct Rule {
-    row: Row,
-    /// How that row was written, and the width that it was read with.
-    template: Template,
-    width: Option<usize>,
+    /// The last board as it was written.
+    pub row: Row,
     /// The last goal and its text, since a file tends to repeat one.
-    goal: Option<(String, Goal)>,
+    goal: Option<(String, Rc<GoalSpec>)>,
 }
 
 impl Rule {
+    /// Gives `entry` the board and the goal in `fields`.
     #[inline]
     pub fn apply(
         &mut self,
         fields: &Fields,
         options: &ReadOptions,
-    ) -> Result<(Board, Option<Goal>), ReadError> {
+        entry: &mut Entry,
+    ) -> Result<(), ReadError> {
         if let Some(missing) = &fields.missing {
             return Err(missing.clone());
         }
         let blank = options.blank.as_deref();
-        let only = fields.only_board.map(|at| &fields.columns[at]);
-        let only = only.filter(|only| !fields.is_json || !fields.raw(only).starts_with('{'));
-        let column = only.map_or_else(|| board_column(fields, blank), Ok)?;
-        let board = self.board(fields, &fields.text_of(column), options)?;
-        let goal =
-            if fields.has([Role::Goal, Role::Target]) { self.goal(fields, blank)? } else { None };
-        let has_goal = goal.is_some() || options.goal_is_given;
-        let is_chosen = fields.is_result || options.tiles_column.is_some();
-        let has_others = fields.has([Role::Blank, Role::NearGoal, Role::Other, Role::Solution]);
-        let others = if has_others { &fields.columns[..] } else { &[] };
-        for other in others.iter().filter(|other| other.span != column.span) {
+        let column = board_column(fields, blank)?;
+        self.row.read(&fields.text_of(column), blank.filter(|_| !fields.is_result));
+        let sides = sides(fields, self.row.len())?;
+        let [width, height] = sides.map(|side| side.map(|(side, _)| side));
+        let width = width.or_else(|| Some(self.row.len() / height?)).or(options.width);
+        entry.board = self.row.board(width);
+        let shape = entry.board.as_ref().ok().map(Board::shape);
+        if fields.has(Role::Size) || self.row.len() >= SMALLEST_UNCLEAR {
+            check_sizes(
+                fields,
+                self.row.len(),
+                shape,
+                width.is_none() && self.row.width() == Ok(None),
+            )?;
+        }
+        let (Ok(board), Some(shape)) = (&entry.board, shape) else { return Ok(()) };
+        for (side, own) in sides.into_iter().zip([shape.width(), shape.height()]) {
+            if let Some((_, column)) = side.filter(|&(side, _)| side != own) {
+                return Err(ReadError::WrongSides(shape, column.quoted()));
+            }
+        }
+        if fields.has(Role::Goal) || fields.has(Role::Target) {
+            entry.goal = self.goal(fields, shape, blank)?;
+        }
+        let lacks_goal = entry.goal.is_none() && !options.goal_is_given;
+        for other in fields.columns.iter().filter(|other| other.span != column.span) {
             let text = || fields.text_of(other);
-            match other.role {
-                Role::Blank if blank.is_none() && !fields.is_result => {
+            let error = match other.role {
+                Role::NearGoal if lacks_goal && GoalSpec::parse(&text(), blank).is_ok() => {
+                    ReadError::UnclearGoal
+                }
+                _ if fields.is_result => continue,
+                Role::Blank if blank.is_none() => {
                     // The field may also give the blank's place, but the last is the usual number.
-                    let (place, last) = (u32::from(board.blank()), board.tiles().len() as u32 - 1);
-                    let is_unclear = |&n: &u32| n == last || ((1..last).contains(&n) && n != place);
-                    if let Some(number) = number(&text()).filter(is_unclear) {
-                        return Err(ReadError::UnclearBlank(other.quoted(), number));
-                    }
+                    let (place, last) = (usize::from(board.blank()), board.tiles().len() - 1);
+                    let is_unclear =
+                        |&n: &usize| n == last || ((1..last).contains(&n) && n != place);
+                    let Some(number) = number(&text()).filter(is_unclear) else { continue };
+                    return Err(ReadError::UnclearBlank(other.quoted(), number));
                 }
-                Role::NearGoal if !has_goal && GoalSpec::parse(&text(), blank).is_ok() => {
-                    return Err(ReadError::UnclearGoal(other.quoted()));
-                }
+                _ if !lacks_goal => continue,
                 Role::Other | Role::Solution
-                    if !has_goal && !is_chosen && is_second_board(&text(), &board, blank) =>
+                    if options.tiles_column.is_none() && is_second_board(&text(), board, blank) =>
                 {
-                    return Err(ReadError::UnclearGoal(other.quoted()));
+                    ReadError::UnclearGoal
                 }
-                Role::Other | Role::NearGoal
-                    if !has_goal && !fields.is_result && has_inner_goal(&text(), &board, blank) =>
-                {
-                    return Err(ReadError::InnerGoal(other.quoted()));
+                Role::Other | Role::NearGoal if has_inner_goal(&text(), board, blank) => {
+                    ReadError::InnerGoal
                 }
-                _ => {}
-            }
+                _ => continue,
+            };
+            return Err(error(other.quoted()));
         }
-        Ok((board, goal))
-    }
-
-    /// The board in `text`, in the shape that the fields give it.
-    #[inline]
-    fn board(
-        &mut self,
-        fields: &Fields,
-        text: &str,
-        options: &ReadOptions,
-    ) -> Result<Board, ReadError> {
-        let blank = options.blank.as_deref().filter(|_| !fields.is_result);
-        // After a repeat, the last row still has the right length and gaps.
-        let repeat = self.template.read(text.as_bytes()).filter(|_| blank.is_none());
-        if repeat.is_none() {
-            self.template.shape = None;
-            self.row.read(text, blank);
-        }
-        let count = self.row.len();
-        let (width, height) =
-            (side(fields, Role::Width, count)?, side(fields, Role::Height, count)?);
-        let width_given = width.map(|(side, _)| side).or(height.map(|(side, _)| count / side));
-        let width_given = width_given.or(options.width);
-        let mut sizes = fields.with_role(Role::Size);
-        let size = sizes.find_map(|column| {
-            Some((Size::of(&fields.text_of(column).replace("by", "x"))?, column))
-        });
-        let is_shaped = |row: &Row| width_given.is_some() || row.width() != Ok(None);
-        if let Some((Size::Pair(a, b), column)) = size.filter(|_| !is_shaped(&self.row))
-            && a != b
-        {
-            return Err(ReadError::UnclearSides(column.quoted(), a, b));
-        }
-        if count >= SMALLEST_UNCLEAR && !is_shaped(&self.row) {
-            for column in
-                fields.columns.iter().filter(|c| c.role == Role::Other || c.role.is_board())
-            {
-                let text = fields.get(column.span.start).unwrap_or_default();
-                let side = Size::of(text).filter(|_| column.role.is_board()).and_then(Size::side);
-                let is_terse = text.len() <= MAX_LABEL_BYTES || text.starts_with('{');
-                if let Some(side) = side.or_else(|| is_terse.then(|| line::stated_side(text))?) {
-                    line::check_side(Some(side), count, &column.quoted())?;
-                }
-            }
-        }
-        let board = match repeat {
-            Some(board) if self.width == width_given => board,
-            _ => {
-                repeat.inspect(|_| self.row.read(text, blank));
-                self.width = width_given;
-                self.template.learn(text.as_bytes(), &self.row, width_given);
-                self.row.board(width_given)?
-            }
-        };
-        let shape = board.shape();
-        let disagrees = |size: Size| match size {
-            Size::Pair(..) => !size.fits((shape.width(), shape.height())),
-            // A puzzle is also known by its number of cells or of tiles.
-            Size::Lone(n @ 2..=16) if !is_shaped(&self.row) => {
-                ![shape.width(), count, count - 1].contains(&(n as usize))
-            }
-            Size::Lone(_) => false,
-        };
-        let wrong = (width.filter(|&(side, _)| side != shape.width()))
-            .or(height.filter(|&(side, _)| side != shape.height()))
-            .map(|(_, column)| column)
-            .or(size.filter(|&(size, _)| disagrees(size)).map(|(_, column)| column));
-        wrong.map_or(Ok(board), |column| Err(ReadError::WrongSides(shape, column.quoted())))
+        Ok(())
     }
 
     #[inline(never)]
-    fn goal(&mut self, fields: &Fields, blank: Option<&str>) -> Result<Option<Goal>, ReadError> {
-        let mut found: Option<(&Column, Goal)> = None;
-        let mut object = None;
+    fn goal(
+        &mut self,
+        fields: &Fields,
+        shape: Shape,
+        blank: Option<&str>,
+    ) -> Result<Option<Rc<GoalSpec>>, ReadError> {
+        let (mut found, mut object) = (None::<(&Column, Rc<GoalSpec>)>, None);
         for column in fields.columns.iter().filter(|c| matches!(c.role, Role::Goal | Role::Target))
         {
             let text = fields.text_of(column);
-            if text.trim_ascii().is_empty() {
-                let raw = Some(fields.raw(column)).filter(|raw| raw.starts_with('{'));
-                object = object.or(raw.filter(|_| column.role == Role::Goal));
-                continue;
+            if column.role == Role::Goal && fields.is_object(column) {
+                object = Some(fields.raw(column));
             }
             let goal = match &self.goal {
+                _ if text.trim_ascii().is_empty() => continue,
                 Some((last, goal)) if *last == text => goal.clone(),
                 _ => match GoalSpec::parse(&text, blank) {
                     Ok(goal) => self.goal.insert((text.into(), goal.into())).1.clone(),
@@ -177,15 +122,10 @@ impl Rule {
                     Err(error) => return Err(error),
                 },
             };
-            let tiles = |goal: &Goal| goal.resolve(self.row.arrangement().ok()?.shape()).ok();
-            match &found {
-                Some((first, other))
-                    if *other != goal
-                        && tiles(other).is_none_or(|own| Some(own) != tiles(&goal)) =>
-                {
-                    return Err(ReadError::TwoGoals(first.quoted(), column.quoted()));
-                }
-                _ => found = Some((column, goal)),
+            if let Some((first, other)) = found.replace((column, goal.clone()))
+                && other.resolve(shape) != goal.resolve(shape)
+            {
+                return Err(ReadError::TwoGoals(first.quoted(), column.quoted()));
             }
         }
         match (found, object) {
@@ -196,17 +136,20 @@ impl Rule {
 }
 
 /// The column that is named like a board or, if none is, the only one that holds a board.
-#[inline(never)]
+#[inline]
 fn board_column<'a>(fields: &'a Fields, blank: Option<&str>) -> Result<&'a Column, ReadError> {
-    let is_object = |column: &Column| fields.raw(column).starts_with('{');
-    let is_named = |column: &Column| column.role.is_board() && !is_object(column);
-    let has_name = fields.columns.iter().any(is_named);
+    let is_named = |column: &&Column| column.role.is_board() && !fields.is_object(column);
+    let mut named = fields.columns.iter().filter(is_named);
+    let has_name = match (named.next(), named.next()) {
+        (Some(only), None) => return Ok(only),
+        (first, _) => first.is_some(),
+    };
     let candidates = fields.columns.iter().filter(|column| match has_name {
         true => is_named(column),
         false => matches!(column.role, Role::Other | Role::Height),
     });
     let rows = candidates.map(|column| (column, Row::parse(&fields.text_of(column), blank)));
-    let mut rows: Vec<_> = rows.filter(|(_, row)| has_name || holds_board(row)).collect();
+    let mut rows: Vec<_> = rows.filter(|(_, row)| has_name || row.holds_board()).collect();
     // Other fields may hold a name or a prompt. The board is the one with the most tiles.
     let tiles = |row: &Row| row.len().saturating_sub(2 * row.count(Kind::Stray));
     rows.sort_by_key(|(_, row)| std::cmp::Reverse((tiles(row), row.width() != Ok(None))));
@@ -216,7 +159,7 @@ fn board_column<'a>(fields: &'a Fields, blank: Option<&str>) -> Result<&'a Colum
     };
     let order = |row: &Row| row.arrangement().map(|board| board.tiles().to_vec());
     let is_rival = |other: &Row| {
-        (holds_board(other) || tiles(other) + 2 >= tiles(row).max(6)) && order(other) != order(row)
+        (other.holds_board() || tiles(other) + 2 >= tiles(row).max(6)) && order(other) != order(row)
     };
     match rows[1..].iter().find(|(_, other)| is_rival(other)) {
         Some((other, _)) => Err(ReadError::TwoBoards(column.quoted(), other.quoted())),
@@ -224,9 +167,72 @@ fn board_column<'a>(fields: &'a Fields, blank: Option<&str>) -> Result<&'a Colum
     }
 }
 
-/// Whether it is a board with a marked blank, and not a number such as 1023 that happens to be one.
-pub(super) fn holds_board(row: &Row) -> bool {
-    row.has_blank() && !(row.is_packed && row.len() < 6) && row.arrangement().is_ok()
+/// Refuses `count` tiles of this shape if some field states another size. They may be `flat`: no rows or width show.
+#[inline(never)]
+fn check_sizes(
+    fields: &Fields,
+    count: usize,
+    shape: Option<Shape>,
+    flat: bool,
+) -> Result<(), ReadError> {
+    for column in &fields.columns {
+        let text = fields.get(column.span.start).unwrap_or_default();
+        if column.role == Role::Size {
+            let fits = match (Size::of(&text.replace("by", "x")), shape) {
+                (Some(Size::Pair(a, b)), _) if a != b && flat => {
+                    return Err(ReadError::UnclearSides(column.quoted(), a, b));
+                }
+                (Some(size @ Size::Pair(..)), Some(own)) => size.fits((own.width(), own.height())),
+                // A puzzle is also known by its number of cells or of tiles.
+                (Some(Size::Lone(n @ 2..=16)), Some(own)) if flat => {
+                    [own.width(), count, count - 1].contains(&n)
+                }
+                _ => true,
+            };
+            shape
+                .filter(|_| !fits)
+                .map_or(Ok(()), |own| Err(ReadError::WrongSides(own, column.quoted())))?;
+        } else if flat
+            && matches!(column.role, Role::Other | Role::Board)
+            && (text.len() <= MAX_LABEL_BYTES || text.starts_with('{'))
+        {
+            let own = Size::of(text).filter(|_| column.role == Role::Board).and_then(Size::side);
+            size::check_side(own.or_else(|| size::stated_side(text)), count, || column.quoted())?;
+        }
+    }
+    Ok(())
+}
+
+/// A width or a height, and the field that gives it.
+type Side<'a> = Option<(usize, &'a Column)>;
+
+/// The width and the height that the fields give `count` tiles.
+#[inline(always)]
+fn sides(fields: &Fields, count: usize) -> Result<[Side<'_>; 2], ReadError> {
+    let sides = [side(fields, Role::Width)?, side(fields, Role::Height)?];
+    // Names such as `h`, `n` and `row` mean many things, unless two make up the board.
+    let fills = matches!(sides, [Some((a, _)), Some((b, _))] if a * b == count);
+    Ok(sides.map(|side| side.filter(|(_, column)| fills || column.is_plain_side)))
+}
+
+/// The width or height that the fields give. Under just those two names, nothing else may stand.
+#[inline(always)]
+fn side(fields: &Fields, role: Role) -> Result<Side<'_>, ReadError> {
+    let mut found: Side = None;
+    for column in fields.with_role(role) {
+        let text = fields.get(column.span.start).unwrap_or_default();
+        let is_exact = || ["width", "height"].iter().any(|n| n.eq_ignore_ascii_case(&column.name));
+        match number(text).filter(|side| (2..=Shape::MAX_SIDE).contains(side)) {
+            Some(side) if found.is_none_or(|(_, first)| !first.is_plain_side) || is_exact() => {
+                found = Some((side, column));
+            }
+            None if is_exact() && !text.trim_ascii().is_empty() => {
+                return Err(ReadError::NotASide(column.quoted(), excerpt(text)));
+            }
+            _ => {}
+        }
+    }
+    Ok(found)
 }
 
 /// Whether `text` holds another arrangement of the board's tiles than itself and the usual goal.
@@ -238,30 +244,24 @@ fn is_second_board(text: &str, board: &Board, blank: Option<&str>) -> bool {
     }
     let (row, usual) = (Row::parse(text, blank), Board::standard(board.shape()));
     let differs = |other: Board| other.tiles() != board.tiles() && other.tiles() != usual.tiles();
-    row.len() == cells && row.arrangement().is_ok_and(differs) && (cells > 4 || holds_board(&row))
+    row.len() == cells && row.arrangement().is_ok_and(differs) && (cells > 4 || row.holds_board())
 }
 
 /// Whether a list, JSON within a string or a prompt calls some second board the goal.
 fn has_inner_goal(text: &str, board: &Board, blank: Option<&str>) -> bool {
     let cells = board.tiles().len();
-    if text.len() <= cells {
-        return false;
-    }
-    let text = text.to_ascii_lowercase();
-    text.match_indices("goal").chain(text.match_indices("target")).take(MAX_MENTIONS).any(
-        |(at, _)| {
-            let end = text.len().min(at + MAX_LABEL_BYTES + MAX_TILE_BYTES * cells);
-            let near = String::from_utf8_lossy(&text.as_bytes()[at..end]);
-            let (name, rest) = near.split_at(near.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-            let numbers = rest.split(|c: char| !c.is_ascii_digit()).filter(|n| !n.is_empty());
-            // A digit string is one number.
-            let spelled = |count| numbers.clone().take(count).collect::<Vec<_>>().join(" ");
-            Role::of_heading(name) == Role::Goal
-                && [1, cells]
-                    .into_iter()
-                    .any(|count| is_second_board(&spelled(count), board, blank))
-        },
-    )
+    let text = if text.len() > cells { text.to_ascii_lowercase() } else { return false };
+    let mentions = text.match_indices("goal").chain(text.match_indices("target"));
+    mentions.take(MAX_MENTIONS).any(|(at, _)| {
+        let near =
+            &text[at..text.floor_char_boundary(at + MAX_LABEL_BYTES + MAX_TILE_BYTES * cells)];
+        let (name, rest) = near.split_at(near.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+        let numbers = rest.split(|c: char| !c.is_ascii_digit()).filter(|n| !n.is_empty());
+        // A digit string is one number.
+        let spelled = [1, cells].map(|count| Vec::from_iter(numbers.clone().take(count)).join(" "));
+        Role::of_heading(name) == Role::Goal
+            && spelled.iter().any(|tiles| is_second_board(tiles, board, blank))
+    })
 }
 
 /// Whether `text` is a board, perhaps mistyped, and not a label such as `22` or `RRD`.
@@ -270,36 +270,8 @@ fn resembles_board(text: &str) -> bool {
     row.len() - row.count(Kind::Stray) >= row.count(Kind::Stray).max(4)
 }
 
-/// The width or height that the fields give. Other names than those two may mean something else.
-#[inline(always)]
-fn side(fields: &Fields, role: Role, count: usize) -> Result<Option<(usize, &Column)>, ReadError> {
-    // Names such as `h`, `n` and `row` mean many things, unless two make up the board.
-    let other = |role| fields.with_role(role).find_map(|side| number(&fields.text_of(side)));
-    let area =
-        LazyCell::new(|| Some(other(Role::Width)?.saturating_mul(other(Role::Height)?) as usize));
-    let mut found = None;
-    for column in fields.with_role(role) {
-        let text = fields.text_of(column);
-        let is_exact = || ["width", "height"].iter().any(|n| n.eq_ignore_ascii_case(&column.name));
-        match number(&text).map(|side| side as usize) {
-            _ if !column.is_plain_side && *area != Some(count) => {}
-            Some(side @ 2..=Shape::MAX_SIDE) if found.is_none() || is_exact() => {
-                found = Some((side, column));
-            }
-            _ if is_exact() && !text.trim_ascii().is_empty() => {
-                return Err(ReadError::NotASide(column.quoted(), excerpt(&text)));
-            }
-            _ => {}
-        }
-    }
-    Ok(found)
-}
-
 #[inline]
-fn number(text: &str) -> Option<u32> {
+fn number(text: &str) -> Option<usize> {
     let float = || Some(Token::of(text.trim_ascii(), 0, None)).filter(|t| t.kind == Kind::Number);
-    match text.as_bytes() {
-        &[digit @ b'0'..=b'9'] => Some((digit - b'0').into()),
-        _ => float().map(|token| token.number),
-    }
+    text.parse().ok().or_else(|| Some(float()?.number as usize))
 }

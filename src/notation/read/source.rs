@@ -1,10 +1,8 @@
-//! The input as a window of UTF-8 bytes in which every line ends with `\n`.
+//! The input as a window of text in which every line ends with `\n`.
 
 use std::io::{self, Read};
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-
-/// The longest line or record, in bytes. It is also all the input that is ever held.
+/// The longest line or record, in bytes. Little more of the input is ever held.
 pub const MAX_RECORD_BYTES: usize = 4 << 20;
 
 /// How much is asked of the input at a time.
@@ -18,162 +16,160 @@ const SNIFFED_BYTES: usize = 4096;
 const MAX_CONTROL_BYTES: usize = 4;
 
 /// A window on the input, which grows only when a caller looks past its end.
-pub(super) struct Source<R> {
-    input: DecodeReaderBytes<R, Vec<u8>>,
-    buffer: Vec<u8>,
+///
+/// Places count from the window's start. A search finds nothing once the input has ended or failed.
+pub(super) struct Source<'a> {
+    input: Box<dyn Read + 'a>,
+    decoder: encoding_rs::Decoder,
+    chunk: Vec<u8>,
+    text: String,
     start: usize,
-    end: usize,
-    line: u64,
-    bytes_read: usize,
+    /// The line on which the window starts, from 1.
+    pub line: u64,
+    /// Whether some of that line has been consumed.
+    pub is_mid_line: bool,
+    unsniffed_bytes: usize,
     control_bytes: usize,
-    /// The last byte that was read, before line endings were changed.
-    last: u8,
-    ended: bool,
+    /// Whether the last character was `\r`, so that a `\n` would only complete it.
+    after_return: bool,
+    /// How the input has ended.
+    pub end: Option<io::Result<()>>,
 }
 
-impl<R: Read> Source<R> {
-    pub fn new(input: R) -> Source<R> {
-        let mut decoder = DecodeReaderBytesBuilder::new();
+impl<'a> Source<'a> {
+    pub fn new(input: impl Read + 'a) -> Source<'a> {
         Source {
-            input: decoder.utf8_passthru(true).strip_bom(true).build(input),
-            buffer: Vec::new(),
+            input: Box::new(input),
+            decoder: encoding_rs::UTF_8.new_decoder(),
+            chunk: vec![0; CHUNK],
+            text: String::new(),
             start: 0,
-            end: 0,
             line: 1,
-            bytes_read: 0,
+            is_mid_line: false,
+            unsniffed_bytes: SNIFFED_BYTES,
             control_bytes: 0,
-            last: b'\n',
-            ended: false,
+            after_return: false,
+            end: None,
         }
     }
 
     /// What has arrived and is not yet consumed.
     #[inline]
-    pub fn window(&self) -> &[u8] {
-        &self.buffer[self.start..self.end]
-    }
-
-    /// The line on which the window starts, from 1.
-    #[inline]
-    pub fn line(&self) -> u64 {
-        self.line
+    pub fn window(&self) -> &str {
+        &self.text[self.start..]
     }
 
     /// Drops the window's first `length` bytes.
     pub fn consume(&mut self, length: usize) {
-        let endings = memchr::memchr_iter(b'\n', &self.window()[..length]);
-        self.line += endings.count() as u64;
-        self.start += length;
+        let text = &self.text[self.start..][..length];
+        self.line += text.bytes().filter(|&byte| byte == b'\n').count() as u64;
+        (self.start, self.is_mid_line) = (self.start + length, !text.ends_with('\n'));
     }
 
-    /// Drops one line of `length` bytes, its ending included.
+    /// Does the same for bytes that are known to end one line.
     #[inline]
     pub fn consume_line(&mut self, length: usize) {
-        self.line += 1;
-        self.start += length;
+        (self.line, self.start, self.is_mid_line) = (self.line + 1, self.start + length, false);
     }
 
     /// The first place from `from` whose byte satisfies `wanted`, which sees each byte once.
-    pub fn find(
+    pub fn find(&mut self, from: usize, mut wanted: impl FnMut(u8) -> bool) -> Option<(usize, u8)> {
+        let position = |bytes: &[u8]| bytes.iter().position(|&byte| wanted(byte));
+        let at = self.search(from, MAX_RECORD_BYTES, position)?;
+        Some((at, self.text.as_bytes()[self.start + at]))
+    }
+
+    /// The place just after the line that holds `from`.
+    #[inline(always)]
+    pub fn line_end(&mut self, from: usize) -> Option<usize> {
+        Some(self.search(from, MAX_RECORD_BYTES, |bytes| memchr::memchr(b'\n', bytes))? + 1)
+    }
+
+    /// The line at `*at`, if it is short enough to be a board. Moves `at` on to the next.
+    pub fn look_ahead(&mut self, at: &mut usize) -> Option<&str> {
+        let end = self.search(*at, *at + SHORT_LINE_BYTES, |bytes| memchr::memchr(b'\n', bytes))?;
+        Some(&self.window()[std::mem::replace(at, end + 1)..end])
+    }
+
+    #[inline(always)]
+    fn search(
         &mut self,
         mut from: usize,
-        mut wanted: impl FnMut(u8) -> bool,
-    ) -> io::Result<Option<(usize, u8)>> {
+        limit: usize,
+        mut position: impl FnMut(&[u8]) -> Option<usize>,
+    ) -> Option<usize> {
         loop {
-            let window = self.window();
-            if let Some(at) = window[from..].iter().position(|&byte| wanted(byte)) {
-                return Ok(Some((from + at, window[from + at])));
+            let window = &self.text.as_bytes()[self.start..];
+            let end = window.len().min(limit);
+            if let Some(at) = position(&window[from..end]) {
+                return Some(from + at);
+            } else if end == MAX_RECORD_BYTES && end == limit {
+                self.fail(&format!("a line or record is over {} MiB long", limit >> 20));
             }
-            from = window.len();
-            if !self.extend()? {
-                return Ok(None);
+            if end == limit || !self.extend() {
+                return None;
             }
+            from = end;
         }
     }
 
-    /// The place just after the line that holds `from`, or `None` at the end of the input.
-    #[inline(always)]
-    pub fn line_end(&mut self, mut from: usize) -> io::Result<Option<usize>> {
-        loop {
-            if let Some(at) = memchr::memchr(b'\n', &self.window()[from..]) {
-                return Ok(Some(from + at + 1));
-            }
-            from = self.window().len();
-            if !self.extend()? {
-                return Ok(None);
-            }
-        }
+    /// Ends the input with an error.
+    #[cold]
+    pub fn fail(&mut self, cause: &str) {
+        self.end = Some(Err(io::Error::new(io::ErrorKind::InvalidData, cause)));
     }
 
-    /// The end of the line that starts at `from`, if there is one and it is short enough to be a board.
-    pub fn short_line_end(&mut self, from: usize) -> io::Result<Option<usize>> {
-        let mut room = 0..SHORT_LINE_BYTES;
-        let stop = self.find(from, |byte| byte == b'\n' || room.next().is_none())?;
-        Ok(stop.filter(|&(_, byte)| byte == b'\n').map(|(last, _)| last + 1))
+    pub fn has_failed(&self) -> bool {
+        matches!(self.end, Some(Err(_)))
     }
 
-    /// An error that ends the input, at the current line.
-    pub fn refusal(&self, cause: &str) -> io::Error {
-        let message = format!("line {}: {cause}", self.line);
-        io::Error::new(io::ErrorKind::InvalidData, message)
-    }
-
-    /// Reads once more. Returns false at the end. An error comes at the same byte however reads fall.
+    /// Reads once more, unless the input has ended.
     #[inline(never)]
-    pub fn extend(&mut self) -> io::Result<bool> {
-        if self.ended {
-            return Ok(false);
+    fn extend(&mut self) -> bool {
+        if self.end.is_some() {
+            return false;
         }
-        let room = CHUNK.min(MAX_RECORD_BYTES - self.window().len());
-        if self.control_bytes > MAX_CONTROL_BYTES {
-            return Err(self.refusal("this is not a text file; save it as UTF-8 text or CSV"));
-        } else if room == 0 {
-            let mebibytes = MAX_RECORD_BYTES >> 20;
-            return Err(self.refusal(&format!("a line or record is over {mebibytes} MiB long")));
-        }
-        if self.start > 0 {
-            self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
-        }
-        if self.buffer.len() < self.end + CHUNK {
-            self.buffer.resize(self.end + CHUNK, 0);
-        }
-        let space = &mut self.buffer[self.end..][..room];
-        let length = match self.input.read(space) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(true),
-            read => read?,
+        let length = match self.input.read(&mut self.chunk) {
+            Ok(length) => length,
+            Err(error) => {
+                self.end = (error.kind() != io::ErrorKind::Interrupted).then_some(Err(error));
+                return true;
+            }
         };
-        if length == 0 {
-            self.ended = true;
-            space[0] = b'\n';
-            self.end += usize::from(!matches!(self.last, b'\n' | b'\r'));
-            return Ok(true);
+        self.text.drain(..std::mem::take(&mut self.start));
+        let old = self.text.len();
+        self.text.reserve(self.decoder.max_utf8_buffer_length(length).unwrap_or_default());
+        _ = self.decoder.decode_to_string(&self.chunk[..length], &mut self.text, length == 0);
+        self.sniff(old);
+        self.unify_line_endings(old);
+        if length == 0 && self.end.is_none() {
+            self.end = Some(Ok(()));
+            self.text.extend(self.text.ends_with(|c| c != '\n').then_some('\n'));
         }
-        let mut sniffed =
-            space[..length].iter().take(SNIFFED_BYTES.saturating_sub(self.bytes_read));
-        let binary = sniffed.position(|byte| {
+        true
+    }
+
+    /// Ends the input where the text after `old` proves it binary.
+    fn sniff(&mut self, old: usize) {
+        let binary = self.text[old..].bytes().take(self.unsniffed_bytes).position(|byte| {
             self.control_bytes += usize::from(matches!(byte, 0..=8 | 14..=26));
             self.control_bytes > MAX_CONTROL_BYTES
         });
-        let fresh = &mut space[..binary.unwrap_or(length)];
-        self.bytes_read = self.bytes_read.saturating_add(length);
-        self.end += unify_line_endings(fresh, &mut self.last);
-        Ok(true)
+        self.unsniffed_bytes = self.unsniffed_bytes.saturating_sub(self.text.len() - old);
+        if let Some(at) = binary {
+            self.text.truncate(old + at);
+            self.fail("this is not a text file; save it as UTF-8 text or CSV");
+        }
     }
-}
 
-/// Turns `\r\n` and `\r` into `\n`, and returns the new length. `last` carries over between calls.
-fn unify_line_endings(bytes: &mut [u8], last: &mut u8) -> usize {
-    if *last != b'\r' && memchr::memchr(b'\r', bytes).is_none() {
-        *last = bytes.last().copied().unwrap_or(*last);
-        return bytes.len();
+    /// Turns `\r\n` and `\r` into `\n` in the text after `old`.
+    fn unify_line_endings(&mut self, old: usize) {
+        if self.after_return || memchr::memchr(b'\r', &self.text.as_bytes()[old..]).is_some() {
+            for c in self.text.split_off(old).chars() {
+                if !std::mem::replace(&mut self.after_return, c == '\r') || c != '\n' {
+                    self.text.push(if c == '\r' { '\n' } else { c });
+                }
+            }
+        }
     }
-    let mut length = 0;
-    for at in 0..bytes.len() {
-        let byte = bytes[at];
-        bytes[length] = if byte == b'\r' { b'\n' } else { byte };
-        length += usize::from((*last, byte) != (b'\r', b'\n'));
-        *last = byte;
-    }
-    length
 }

@@ -13,7 +13,7 @@ use pyo3::{
 };
 use slidesolve::{
     Shape,
-    notation::{GoalSpec, ReadError},
+    notation::{GoalSpec, ReadError, counts_from_zero},
     puzzle::Tile,
 };
 
@@ -170,7 +170,7 @@ pub fn wrong_type(value: &Bound<PyAny>, place: Place) -> PyErr {
 pub struct Numbering {
     /// Whether some board has the tile that only counting from 1 reaches.
     counts_from_one: bool,
-    /// Where each board with a 0 and one mark lies among the tiles, and where its mark does.
+    /// Where each board that by itself counts from 0 lies among the tiles, and where its mark does.
     marked: Vec<(Range<usize>, usize)>,
 }
 
@@ -182,11 +182,9 @@ impl Numbering {
         tiles.extend(numbers.iter().map(|&number| number.max(0) as Tile));
         self.counts_from_one =
             self.counts_from_one || numbers.contains(&(numbers.len() as Number - 1));
-        if !self.counts_from_one && numbers.contains(&0) {
-            let mut marks = (0..numbers.len()).filter(|&cell| numbers[cell] == MARK);
-            if let (Some(mark), None) = (marks.next(), marks.next()) {
-                self.marked.push((start..tiles.len(), start + mark));
-            }
+        if !self.counts_from_one && counts_from_zero(numbers.iter().map(|&n| n.try_into().ok())) {
+            let mark = numbers.iter().take_while(|&&number| number != MARK).count();
+            self.marked.push((start..tiles.len(), start + mark));
         }
     }
 

@@ -29,6 +29,7 @@ fn json_records_stand_alone_or_in_a_list() {
     check(&format!("{first}\n{second}"), &[&a, &b]);
     check(&format!("[\n {first},\n {second}\n]"), &[&a, &b]);
     check(&format!("[{first}, null, {{}}"), &[&a, "!1", "!1 no field", "!1 a bracket"]);
+    check(&format!("{first}\nfailed\n{second}"), &[&a, "!2", &b]);
     for cut in 1..first.len() {
         check(&format!("{}\n{second}", &first[..cut]), &["!1 not valid JSON", &b]);
     }
@@ -154,6 +155,7 @@ fn a_shape_or_a_blank_in_a_field_is_used_or_refused() {
         );
     }
     check_fields(usual, &[("blank_symbol", "15"), ("tiles", flat)], "!\"blank_symbol\" is 15");
+    check_fields(usual, &[("gap", "2"), ("tiles", flat)], "!\"gap\" is 2");
     check_fields(&width(8), &[("shape", "[2, 8]"), ("tiles", flat)], wide);
     check_fields(usual, &[("size", "2"), ("tiles", flat)], "!the board is 4x4, which \"size\"");
     check_fields(usual, &[("rows", "2"), ("tiles", FIFTEEN)], "!the board is 4x4, which \"rows\"");
@@ -220,7 +222,7 @@ fn moves_are_found_under_their_usual_names() {
         let text = format!("{{\"tiles\": \"{A}\", {json}}}");
         let mut reader = Reader::new(text.as_bytes(), ReadOptions::default());
         let Ok(Some(Item::Record(record))) = reader.next_item() else { panic!() };
-        record.moves().map_or_else(|error| error.to_string(), str::to_owned)
+        record.moves(Default::default()).map_or_else(|error| error.to_string(), String::from)
     };
     assert_eq!(moves(r#""actions": ["L"]"#), r#"["L"]"#);
     assert_eq!(moves(r#""solution": "L", "moves": "D""#), "D");

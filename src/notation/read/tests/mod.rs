@@ -21,7 +21,7 @@ fn describe(item: Item<'_>) -> String {
         Item::Record(record) => record,
     };
     let id = record.id.map_or(String::new(), |id| format!("{id}="));
-    let moves = record.moves().map_or(String::new(), |m| format!("+{m}"));
+    let moves = record.moves(Default::default()).map_or(String::new(), |m| format!("+{m}"));
     let described = record.board.map_err(ReadError::clone).and_then(|board| {
         let goal = record.goal.map(|goal| goal.resolve(board.shape())).transpose()?;
         let goal = goal.map_or(String::new(), |goal| format!(">{goal}"));
@@ -106,7 +106,7 @@ impl Read for Waiting {
 fn is_read_at_once(text: &str, options: ReadOptions) -> bool {
     let mut reader = Reader::new(Trickle(text.as_bytes(), 5).chain(Waiting), options);
     assert_eq!(reader.next_item().unwrap().map(describe).unwrap(), A);
-    reader.end.is_none()
+    reader.source.end.is_none()
 }
 
 #[test]

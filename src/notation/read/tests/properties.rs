@@ -155,12 +155,38 @@ fn a_damaged_tile_never_gives_another_board() {
             _ => rng.usize(..cells + 2).to_string(),
         };
         let text = write(round % FORMS, &words, rng.u64(..));
-        // A pipe must answer a first line that shows its rows, even if its id stands in for a lost tile.
-        let may_pipe = damaged > 0 || round % FORMS != 7;
-        let arrival = if may_pipe && rng.bool() { Arrival::Piped } else { Arrival::Stored };
-        let found = boards_in(&text, arrival, &mut rng);
+        let found = boards_in(&text, Arrival::Stored, &mut rng);
+        assert_eq!(found, boards_in(&text, Arrival::Piped, &mut rng), "{text}");
+        // A first line that is a board with rows is answered at once, even if its id stands in for a lost tile.
+        let first = text.lines().next().unwrap();
+        if round % FORMS == 7 && damaged == 0 && first.parse::<Board>().is_ok() {
+            continue;
+        }
         assert!(found.iter().flatten().all(|board| boards.contains(board)), "{text}\n{found:?}");
         let mut others = boards.iter().enumerate().filter(|&(index, _)| index != damaged);
         assert!(others.all(|(_, board)| found.contains(&Some(board.clone()))), "{text}\n{found:?}");
+    }
+}
+
+#[test]
+fn a_pipe_gives_the_records_of_a_file_or_says_that_a_goal_came_too_late() {
+    let flat = A.replace('/', " ");
+    let (grid, numbered) = (B.replace('/', "\n"), format!("7 {flat}"));
+    let goal = format!("goal: {B}");
+    let lines =
+        [A, &flat, &grid, &numbered, &goal, "", "2", "3", "Start", "Goal", "tiles,x", "N/A"];
+    let mut rng = Rng::with_seed(14);
+    for _ in 0..5000 {
+        let text: String =
+            (0..rng.usize(1..7)).map(|_| format!("{}\n", rng.choice(lines).unwrap())).collect();
+        let format =
+            rng.choice([None, None, Some(InputFormat::Lines), Some(InputFormat::Grids)]).unwrap();
+        let [file, pipe] = [Arrival::Stored, Arrival::Piped].map(|arrival| {
+            let options = ReadOptions { arrival, format, ..ReadOptions::default() };
+            let mut items = read(Bursts(text.as_bytes(), rng.fork()), &options).unwrap();
+            items.retain(|item| !item.starts_with('~'));
+            items
+        });
+        assert!(file == pipe || pipe.iter().any(|item| item.contains("too late")), "{text}");
     }
 }

@@ -42,6 +42,7 @@ fn one_board_reads_the_same_in_every_spelling() {
         "3x3\n\n1 3 0 4 2 5 7 8 6",
         "1\n3\n1 3 0\n4 2 5\n7 8 6",
         "1-3-_\n4-2-5\n7-8-6",
+        "[ # easy\n  [1, 3, 0],  # the blank's row\n  [4, 2, 5],\n  [7, 8, 6],\n]",
         "1-3-0-4-2-5-7-8-6",
         "130-425-786",
         "13-425786",
@@ -98,6 +99,7 @@ fn a_skipped_line_that_may_be_a_record_is_reported() {
         check(&flat, &["~2 skipped", A, B]);
     }
     check(&format!("# {A}\n#1 3 0 4 2 5 7 8 6\n#2 is hard\n{B}"), &[B]);
+    check(&format!("{A}/* * */{B}/- - -").replace('/', "\n"), &[A, B]);
     check(&format!("{A}/---/{B}/,,,").replace('/', "\n"), &[A, B]);
 }
 
@@ -218,10 +220,7 @@ fn values_beside_a_board_are_told_from_its_tiles() {
 #[test]
 fn a_size_line_holds_its_board_to_that_size() {
     for size in ["4", "4 4", "4x4", "3 4"] {
-        check(
-            &format!("{size}\n1 2 3 4\n5 0 6 7"),
-            &[if size == "3 4" { "!1 the grid has 2 of" } else { "!2 the grid has 2 of" }],
-        );
+        check(&format!("{size}\n1 2 3 4\n5 0 6 7"), &["!2 the grid has 2 of"]);
     }
     check(&"3\n4 1 2\n5 0 3\n".repeat(3), &["!2 the grid", "!5 the grid", "!8 the grid"]);
     check("4\n1 2 3 0", &["!2 the grid has 1 of the 4 rows"]);
@@ -241,6 +240,8 @@ fn a_size_line_holds_its_board_to_that_size() {
     check("N = 4\n1 2 3 4\n5 0 6 7", &["~1", "!2 the grid has 2 of"]);
     check("Size: 4\n1 2 3 4\n5 0 6 7", &["~1", "!2 the grid has 2 of"]);
     check("2\n3\n4 1 2\n5 0 3", &[WIDE]);
+    check("3 2\n[[3 1]\n [2 0]\n [5 4]]", &["3 1/2 0/5 4"]);
+    check(&format!("3\n{WIDE}"), &[WIDE]);
     check_with(&width(8), &format!("2 8\n{flat}"), &["1 2 3 0 5 6 7 4/9 10 11 8 13 14 15 12"]);
 }
 

@@ -1,0 +1,327 @@
+//! Plain text: one board a line, or grids, with the titles and sizes that stand around them.
+//!
+//! Skipping a record would shift every later answer, so whatever does not prove to be a title, a
+//! size or a count becomes a faulty record in its own place.
+
+use std::mem::take;
+
+use super::grid::{Grid, stands_alone};
+use super::line::{self, Head, Line};
+use super::queue::{Count, Goals, Queue};
+use super::size::{self, Extent, SMALLEST_UNCLEAR, Size};
+use super::{Arrival, InputFormat, Note, ReadOptions};
+use super::{margins::Margins, names::Role, source::Source};
+use crate::notation::token::{Kind, SLASH};
+use crate::notation::{GoalSpec, ReadError, excerpt, row::Row};
+use crate::puzzle::Board;
+
+/// The most size lines that wait for a board.
+const MAX_SIZES: usize = 8;
+
+/// Turns lines into records.
+#[derive(Default)]
+pub(super) struct Text {
+    pub options: ReadOptions,
+    pub queue: Queue,
+    /// `None` until the first line of tiles.
+    margins: Option<Margins>,
+    /// The line that is being read, and any rows that go on with it.
+    grid: Grid,
+    /// What the last title or comment calls the next board.
+    pub role: Role,
+    /// The sizes above the next board. One that has a line to itself may be a count, or a fault.
+    sizes: Vec<(Option<u64>, Size)>,
+    /// A side that the last size line, title or comment has given.
+    side: Option<usize>,
+    /// The last title, since `Level 2` after `Level 1` is a title anywhere.
+    title: Option<(u64, String)>,
+    /// The last board's width, which a goal that shows no rows may take.
+    last_width: Option<usize>,
+    /// Whether the options name a field, which no line of text has.
+    lacks_fields: bool,
+    /// Whether the line before was a record by itself.
+    pub after_board: bool,
+}
+
+impl Text {
+    pub fn new(options: ReadOptions) -> Text {
+        let mut text = Text { lacks_fields: options.column().is_some(), ..Text::default() };
+        if options.pairs {
+            text.queue.goals = Goals::Pairs;
+        }
+        Text { options, ..text }
+    }
+
+    /// Whether no tiles have come, so that a table's header still may.
+    #[inline]
+    pub fn is_at_start(&self) -> bool {
+        self.queue.records == 0 && self.margins.is_none()
+    }
+
+    /// Takes `text`, or else the line that ends at `end`, with any rows that go on with it.
+    /// Returns where they end.
+    #[inline(always)]
+    pub fn read(&mut self, source: &mut Source, end: usize, text: Option<&str>) -> usize {
+        let (line, text) = (source.line, text.unwrap_or_else(|| &source.window()[..end - 1]));
+        let (row, options) = (&mut self.grid.rows[0], &self.options);
+        self.grid.height = 1;
+        match Line::read(text, row, self.margins.unwrap_or_default(), options) {
+            Line::Tiles(head)
+                if self.margins.is_none() && head.role != Role::Goal && head.size.is_none() =>
+            {
+                let (text, tiles, is_bare) =
+                    (text.to_owned(), head.tiles.to_owned(), head.label.is_empty());
+                return self.read_first(source, end, &text, tiles, is_bare);
+            }
+            Line::Tiles(head) => {
+                let entry = &mut self.queue.current;
+                entry.board = row.board(options.width);
+                entry.label = (!head.label.is_empty()).then(|| head.label.into());
+
+                // Among one-line boards, a line that is one is not the top of a wide grid.
+                let in_series = self.after_board || options.arrival == Arrival::Typed;
+                let blank = |board: &Board| row.tokens.list.get(usize::from(board.blank()));
+                let is_marked = |board| blank(board).is_some_and(|token| token.number == 0);
+                if !(in_series && row.len() >= 9 && entry.board.as_ref().is_ok_and(is_marked)) {
+                    return self.read_grid(source, end, Head { label: "", tiles: "", ..head });
+                }
+                self.push(head.role, false);
+            }
+            Line::Title(title) => self.push_title(title.to_owned(), source, end),
+            Line::Fault(error) => self.push_fault(line, error),
+            Line::Comment(comment) => self.push_skipped(line, text, Some(comment)),
+            Line::Break => self.push_skipped(line, text, None),
+        }
+        end
+    }
+
+    /// Takes the first line of tiles, which decides the margins and may only number the columns.
+    #[inline(never)]
+    fn read_first(
+        &mut self,
+        source: &mut Source,
+        end: usize,
+        text: &str,
+        tiles: String,
+        is_bare: bool,
+    ) -> usize {
+        let (margins, note) = Margins::detect(tiles, source, end, &self.options);
+        let is_header = is_bare && note == Some(Note::NumberedHeader);
+        self.margins = Some(margins);
+        self.queue.notes.extend(note.filter(|_| is_bare).map(|note| (source.line, note)));
+        if is_header { end } else { self.read(source, end, Some(text)) }
+    }
+
+    /// Takes a line of tiles that may be the top of a grid, or a size.
+    #[inline(never)]
+    fn read_grid(&mut self, source: &mut Source, first_end: usize, head: Head) -> usize {
+        let (grid, entry, options) = (&mut self.grid, &mut self.queue.current, &self.options);
+        let is_line =
+            head.has_margins || options.format.is_some_and(|format| format != InputFormat::Grids);
+        let is_open = !is_line && !stands_alone(&grid.rows[0], options.width);
+        let has_label = entry.label.is_some();
+        let end =
+            if is_open { grid.gather(source, first_end, has_label, options) } else { first_end };
+        entry.board = match grid.board(options.width) {
+            Err(ReadError::NeedsWidth(_)) if [head.role, self.role].contains(&Role::Goal) => {
+                grid.board(self.last_width)
+            }
+            board => board,
+        };
+        if let Some(size) = head.size.filter(|_| options.format != Some(InputFormat::Lines)) {
+            // `2 3` may also be a grid's top row, with or without an empty cell.
+            let is_alone = grid.height == 1 || matches!(size, Size::Pair(a, b) if a == b);
+            let is_short = !is_alone && grid.rows[0].len() < grid.rows[1].len();
+            let below = is_short.then(|| Grid::below(source, first_end, options)).flatten();
+            if (is_alone && entry.board.as_ref().is_err_and(|error| *error != ReadError::LostZero))
+                || below.is_some_and(|grid| grid.board(None).is_ok())
+            {
+                self.push_size(Some(source.line), size);
+                self.after_board = false;
+                return first_end;
+            }
+        }
+        if let Some(board) = entry.board.as_ref().ok().filter(|_| grid.height > 1) {
+            grid.usual = Some(board.shape());
+        }
+
+        self.push(head.role, is_open);
+        end
+    }
+
+    /// Takes an element of an outer list, which is a whole board.
+    pub fn push_element(&mut self, text: &str) {
+        self.grid.rows[0].read(text, self.options.blank.as_deref());
+        self.grid.height = 1;
+        self.queue.current.board = self.grid.board(self.options.width);
+        self.push(Role::Other, false);
+    }
+
+    /// Takes a fault that stands in a board's place.
+    #[inline(never)]
+    pub fn push_fault(&mut self, line: u64, error: ReadError) {
+        (self.grid.rows[0], self.grid.height) = (Row::default(), 1);
+        (self.queue.current.line, self.queue.current.board) = (line, Err(error));
+        self.push(Role::Other, false);
+    }
+
+    /// Takes the record that the grid has made, and holds it to what was said above it.
+    /// It `is_open` if only what came after it showed where it ends.
+    #[inline(always)]
+    fn push(&mut self, role: Role, is_open: bool) {
+        let count = self.grid.tiles().len();
+        if (!self.sizes.is_empty() || count >= SMALLEST_UNCLEAR || self.lacks_fields)
+            && let Err(error) = self.check()
+        {
+            self.queue.current.board = Err(error);
+        }
+        let entry = &mut self.queue.current;
+        entry.counts_from_zero = self.grid.tiles().counts_from_zero();
+        self.after_board = self.grid.height == 1;
+        self.last_width = entry.board.as_ref().ok().map(|board| board.shape().width());
+        let above = take(&mut self.role);
+        let role = if matches!(role, Role::Other | Role::Board) { above } else { role };
+        let may_wait =
+            self.options.arrival == Arrival::Stored || (is_open && !self.options.is_dialogue());
+        self.queue.push(role, may_wait);
+    }
+
+    /// Holds a board to the sizes above it or in its label, and to any field that was asked for.
+    #[inline(never)]
+    fn check(&mut self) -> Result<(), ReadError> {
+        let board = self.queue.current.board.as_ref();
+        let (count, is_flat) = (self.grid.tiles().len(), self.grid.tiles().width() == Ok(None));
+        let sides = board.map_or(self.grid.extent(), |b| (b.shape().width(), b.shape().height()));
+        self.settle_sizes(self.grid.extent(), sides)?;
+        if is_flat && self.options.width.is_none() {
+            let label = self.queue.current.label.as_deref();
+            let label = label.filter(|label| label.len() > 2 && count >= SMALLEST_UNCLEAR);
+            let own =
+                label.and_then(Size::of).filter(|size| size.fits((count, 1))).and_then(Size::side);
+            let side = own.or_else(|| size::stated_side(label?)).or(self.side);
+            size::check_side(side, count, || "the size line".into())?;
+        }
+        self.options.column().map_or(Ok(()), |name| Err(ReadError::NoField(excerpt(name))))
+    }
+
+    fn push_size(&mut self, line: Option<u64>, size: Size) {
+        if self.sizes.len() == MAX_SIZES {
+            self.drop_sizes();
+        }
+        self.sizes.push((line, size));
+    }
+
+    /// Settles the sizes that no board follows.
+    #[inline]
+    pub fn drop_sizes(&mut self) {
+        if !self.sizes.is_empty() {
+            _ = self.settle_sizes((0, 0), (0, 0));
+        }
+    }
+
+    /// Decides what each size is, given the extent and the sides of the board below, which it may fail.
+    fn settle_sizes(&mut self, extent: Extent, sides: Extent) -> Result<(), ReadError> {
+        let (sizes, mut fault) = (take(&mut self.sizes), None);
+        // The sides may have a line each.
+        let has_height =
+            extent.1 > 1 && sizes.iter().any(|&(_, size)| size == Size::Lone(extent.1));
+        for (line, size) in sizes {
+            // Where each board has its size, the first number was one too.
+            if let Some(count) = self.queue.count.as_mut().filter(|count| count.otherwise.is_some())
+            {
+                count.expected = 0;
+            }
+            match (line, size, size.cut_short(extent).filter(|_| !has_height)) {
+                (_, _, None) if size.fits(sides) || size.fits(extent) => self.side = size.side(),
+                (Some(line), Size::Lone(expected), otherwise) if self.queue.may_count() => {
+                    self.queue.count = Some(Count { line, expected, otherwise });
+                }
+                (Some(line), _, None) => self.queue.push_fault(line, size.stray()),
+                (_, _, cut_short) => fault = fault.or(cut_short),
+            }
+        }
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// Takes an empty line, or one that has at most a comment.
+    #[inline(never)]
+    fn push_skipped(&mut self, line: u64, text: &str, comment: Option<&str>) {
+        let is_among_lines =
+            self.after_board || (self.queue.records > 0 && self.grid.usual.is_none());
+        if comment.is_some_and(line::may_hide_board) {
+            self.queue.notes.push_back((line, Note::NumberedComment));
+        } else if is_among_lines && line::may_be_placeholder(text) {
+            self.queue.notes.push_back((line, Note::Placeholder));
+        }
+        self.after_board &= comment.is_some();
+        if let Some(comment) = comment.filter(|comment| !comment.is_empty()) {
+            self.push_heading(line, comment);
+        }
+    }
+
+    /// Takes a line of words that ends at `end`. Among one-line boards, it may stand for one.
+    #[inline(never)]
+    fn push_title(&mut self, title: String, source: &mut Source, end: usize) {
+        let (line, is_known) = (source.line, self.push_heading(source.line, &title));
+        let word = |text: &str| text.split(|c: char| !c.is_alphabetic()).next().map(str::to_owned);
+        let is_familiar = self.title.as_ref().is_some_and(|(_, last)| word(last) == word(&title));
+        // An inner list for each row is as good as a grid.
+        let is_nested = |row: &Row| row.tokens.list.iter().any(|token| token.gap > SLASH);
+        let is_grid =
+            |grid: Grid| grid.height > 1 || (is_nested(grid.tiles()) && grid.board(None).is_ok());
+        if self.after_board
+            && !(is_known || is_familiar || title.ends_with(':'))
+            && (self.options.is_dialogue()
+                || !Grid::below(source, end, &self.options).is_some_and(is_grid))
+        {
+            return self.push_fault(line, ReadError::NotABoard(excerpt(&title)));
+        } else if !is_known {
+            self.role = Role::Other;
+            self.queue.notes.push_back((line, Note::Title(excerpt(&title))));
+        }
+        // Under a column's name, every line is a record.
+        self.after_board |= Role::of_field(&title) == Role::Board && !title.contains(' ');
+        self.title = Some((line, title));
+    }
+
+    /// Takes the words of a title or comment. Returns whether they speak of a start or a goal.
+    pub fn push_heading(&mut self, line: u64, text: &str) -> bool {
+        let blank = self.options.blank.as_deref();
+        // Remarks in parentheses aside, a sign or a list of numbers ends the words.
+        let words = text.split('(').next().unwrap_or_default();
+        let numbers = words.find(|c: char| c.is_ascii_digit() || c == '[');
+        let numbers = numbers.filter(|&at| Row::parse(&text[at..], blank).count(Kind::Number) > 2);
+        let (label, rest) = text.split_at(words.find([':', '=']).or(numbers).unwrap_or(text.len()));
+        let rest = rest.trim_start_matches([':', '=']);
+        let (goal, role) = (GoalSpec::parse(rest, blank), Role::of_heading(label));
+        self.side = size::stated_side(text).or(self.side);
+        Size::stated(text).inspect(|&size| self.push_size(None, size));
+        // `goal: blank last` may only describe the goal. So may `goal: 20 moves`, even after a start.
+        let says_more = rest.contains(char::is_alphanumeric);
+        let is_figure =
+            rest.contains(char::is_numeric) && Size::of(rest).and_then(Size::side).is_none();
+        let after_start = self.queue.after_start && self.role != Role::Start;
+        match role {
+            Role::Goal if goal.is_ok() => self.queue.push_goal(line, goal),
+            Role::Goal | Role::Start if !says_more => self.role = role,
+            Role::Goal if after_start && !is_figure => self.role = Role::NearGoal,
+            Role::NearGoal if after_start && !says_more => self.role = Role::NearGoal,
+            _ => return false,
+        }
+        true
+    }
+
+    /// Settles all that is in doubt at the end of the input. In a whole one, titles alone are a fault.
+    pub fn finish(&mut self, line: u64, is_whole: bool) {
+        self.drop_sizes();
+        if let Some((line, title)) =
+            self.title.take().filter(|_| is_whole && self.queue.records == 0)
+        {
+            self.queue.push_fault(line, ReadError::NotABoard(excerpt(&title)));
+        }
+        if self.role == Role::Goal && self.queue.goals_seen > 0 {
+            self.queue.push_fault(line, ReadError::EmptyGoal);
+        }
+        self.queue.finish(line);
+    }
+}
