@@ -72,7 +72,7 @@ pub(super) fn end(source: &mut Source, at: usize) -> Option<Result<usize, usize>
         (depth <= 0 && ends) || depth > MAX_DEPTH || lines > MAX_LINES
     });
     if depth > MAX_DEPTH {
-        source.fail("brackets are nested too deeply");
+        source.refuse("brackets are nested too deeply");
         return None;
     }
     Some(match stop {

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
                 let Some(Err(error)) = self.source.end.take() else { return Ok(None) };
                 let message = format!("line {}: {error}", self.source.line);
                 return Err(io::Error::new(error.kind(), message));
-            } else if self.advance().is_none() {
+            } else if self.source.is_refused || self.advance().is_none() {
                 self.finish();
             }
         }

@@ -34,6 +34,8 @@ pub(super) struct Source<'a> {
     after_return: bool,
     /// How the input has ended.
     pub end: Option<io::Result<()>>,
+    /// Whether a limit has been passed, so that what is left in the window must not be read.
+    pub is_refused: bool,
 }
 
 impl<'a> Source<'a> {
@@ -50,6 +52,7 @@ impl<'a> Source<'a> {
             control_bytes: 0,
             after_return: false,
             end: None,
+            is_refused: false,
         }
     }
 
@@ -104,7 +107,7 @@ impl<'a> Source<'a> {
             if let Some(at) = position(&window[from..end]) {
                 return Some(from + at);
             } else if end == MAX_RECORD_BYTES && end == limit {
-                self.fail(&format!("a line or record is over {} MiB long", limit >> 20));
+                self.refuse(&format!("a line or record is over {} MiB long", limit >> 20));
             }
             if end == limit || !self.extend() {
                 return None;
@@ -113,9 +116,15 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Ends the input with an error.
+    /// Ends the input here, because it is past a limit.
     #[cold]
-    pub fn fail(&mut self, cause: &str) {
+    pub fn refuse(&mut self, cause: &str) {
+        self.is_refused = true;
+        self.fail(cause);
+    }
+
+    /// Ends the input with an error, after what has arrived.
+    fn fail(&mut self, cause: &str) {
         self.end = Some(Err(io::Error::new(io::ErrorKind::InvalidData, cause)));
     }
 

@@ -163,3 +163,12 @@ fn a_list_longer_than_the_limit_streams() {
     let text = format!("[{}]", vec!["[1,3,0,4,2,5,7,8,6]"; count].join(","));
     assert_eq!(read(text.as_bytes(), &ReadOptions::default()).unwrap().len(), count);
 }
+
+#[test]
+fn nothing_is_read_past_a_limit_however_much_has_arrived() {
+    let text = format!("[[1,2,3,0], {{\"a\": {}}}, [1,2,0,3]]", "[".repeat(40));
+    for step in [1, 1 << 20] {
+        let mut reader = Reader::new(Trickle(text.as_bytes(), step), ReadOptions::default());
+        assert!(reader.next_item().unwrap_err().to_string().contains("nested too deeply"));
+    }
+}
