@@ -15,7 +15,7 @@ use crate::{
     puzzle::{Board, Frame, Layout, Shape},
     server::StartError,
     solver::{Config, Error, Solver},
-    tables::{DistanceTable, Footprint, Store, TableId},
+    tables::{DistanceTable, Footprint, Store, TableId, TableSet},
 };
 
 /// The progress bar counts in this many parts of the whole.
@@ -23,7 +23,7 @@ const PARTS: u64 = 1000;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Build a size's tables now, unless sound ones are cached
+    /// Build all the tables that a size's boards may use, unless sound ones are cached
     #[command(after_help = "Example:\n  slidesolve tables build 4x4")]
     Build {
         /// Width x height, such as 4x4
@@ -52,6 +52,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
             };
             let config = engine.config().engine;
             goals.iter().try_for_each(|goal| build(&config, goal))?;
+            build_for_hard_boards(&config, Layout::corner(size).shape())?;
         }
         Command::List(engine) => {
             for table in store(&engine.config().engine)?.list() {
@@ -88,14 +89,7 @@ fn build(config: &Config, goal: &Board) -> Result<()> {
     ensure!(!ids.is_empty(), "{shape} has no tables: they stop at {} cells", TableId::MAX_CELLS);
     let store = store(config)?;
 
-    let style = ProgressStyle::with_template("building {msg} {wide_bar} {percent}% {elapsed}")?;
-    let bar = ProgressBar::new(PARTS).with_style(style).with_message(layout.to_string());
-    let shown = bar.clone();
-    let solver = Solver::new(config).map_err(StartError::from)?.with_progress(move |progress| {
-        progress.build.inspect(|build| shown.set_position((build.fraction * PARTS as f32) as u64));
-    });
-    let built = solver.preload(goal);
-    bar.finish_and_clear();
+    let built = with_bar(config, layout.into(), |solver| solver.preload(goal))?;
     if let Err(Error::NoTables(_)) = built {
         let peak = ByteSize(Footprint::of(&ids, &[]).peak as u64);
         bail!(
@@ -106,6 +100,34 @@ fn build(config: &Config, goal: &Board) -> Result<()> {
     let is_cached = ids.iter().all(|&id| store.holds(id));
     ensure!(is_cached, "the tables for {layout} were built, but could not be cached");
     Ok(writeln!(io::stdout(), "{layout}\tready")?)
+}
+
+/// Builds what a search from both ends uses. Boards can do without these, so one that does not fit is skipped.
+fn build_for_hard_boards(config: &Config, shape: Shape) -> Result<()> {
+    for set in TableSet::for_hard_boards(shape) {
+        let is_built = with_bar(config, set, |solver| solver.fetch(set))??;
+        if !is_built
+            || !set.ids().into_iter().all(|id| config.store().is_some_and(|store| store.holds(id)))
+        {
+            output::warn(&format!(
+                "the tables for {set} do not fit --memory, --table-memory or --table-disk; hard boards are slower without them"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Runs `work` on a solver of its own, whose builds a progress bar shows.
+fn with_bar<T>(config: &Config, set: TableSet, work: impl FnOnce(&Solver) -> T) -> Result<T> {
+    let style = ProgressStyle::with_template("building {msg} {wide_bar} {percent}% {elapsed}")?;
+    let bar = ProgressBar::new(PARTS).with_style(style).with_message(set.to_string());
+    let shown = bar.clone();
+    let solver = Solver::new(config).map_err(StartError::from)?.with_progress(move |progress| {
+        progress.build.inspect(|build| shown.set_position((build.fraction * PARTS as f32) as u64));
+    });
+    let result = work(&solver);
+    bar.finish_and_clear();
+    Ok(result)
 }
 
 fn verify(store: &Store) -> Result<ExitCode> {

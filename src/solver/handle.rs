@@ -245,6 +245,12 @@ impl Solver {
         loaded.map_err(|_| Error::NoTables(goal.shape()))
     }
 
+    /// Loads or builds a set of tables, and says whether it fitted.
+    #[cfg(feature = "cli")]
+    pub(crate) fn fetch(&self, set: crate::tables::TableSet) -> Result<bool, Error> {
+        self.wait_for(async move |engine: Arc<Engine>, _| engine.tables.fetch(set).await.is_some())
+    }
+
     /// The tables that are in memory or on their way.
     pub fn tables(&self) -> Vec<TableState> {
         self.engine().tables.states()

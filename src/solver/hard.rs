@@ -34,7 +34,7 @@ const BEAM_GROWTH: [f64; 2] = [6.0, 1.5];
 
 /// The shares of the predicted time for the census, and for choosing partitions.
 const CENSUS_SHARE: f64 = 0.005;
-const TOURNAMENT_SHARE: f64 = 0.04;
+const TOURNAMENT_SHARE: f64 = 0.1;
 
 /// The least and the greatest width of a census. At the greatest, it is good to about a fifth.
 const WIDTHS: [usize; 2] = [4, 256];
@@ -295,8 +295,7 @@ impl<'a> HardProof<'a> {
         let split =
             self.highest_split(context, target, at_stake.div_f64(FITTING_SHARE * CATALOGUE_SAVING));
         let candidates = partitions(self.position, [&catalogue; 2]);
-        let (_lease, widest) =
-            lease_for_width(context, WIDTHS[1].min(budget / Tournament::LEAST_SIZE * WIDTHS[0]));
+        let (_lease, widest) = lease_for_width(context, WIDTHS[1].min(budget / WIDTHS[0]));
         let mut tournament = Tournament::new(&self.ends, &split, candidates, budget, widest);
         while let Some(survey) = tournament.next_round() {
             tournament.record(&self.survey(context, team, survey).await?);

@@ -39,7 +39,7 @@ pub struct Tournament {
 
 impl Tournament {
     /// The least budget that is worth a tournament.
-    pub const LEAST_SIZE: usize = 100;
+    pub const LEAST_SIZE: usize = 400;
 
     /// A tournament to improve on some ends, whose best split is given. Each end needs two candidates.
     ///

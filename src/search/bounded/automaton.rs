@@ -6,7 +6,7 @@
 
 use crate::{
     puzzle::{Move, MoveSet},
-    sys::simd::Word,
+    sys::{memory::prefetch, simd::Word},
 };
 
 static TRANSITIONS: &[u32] = &include!(concat!(env!("OUT_DIR"), "/automaton.rs"));
@@ -31,6 +31,12 @@ impl AutomatonState {
     #[inline(always)]
     pub fn after(self, step: Move) -> AutomatonState {
         AutomatonState(AutomatonState::each_after(self.0, step as u32))
+    }
+
+    /// Starts to fetch the transitions from this state.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        prefetch(&TRANSITIONS[(self.0 >> 4 << 2) as usize]);
     }
 
     /// The same for the numbers of states and of moves.

@@ -84,6 +84,17 @@ impl Word for Register {
         // SAFETY: no index is above the last.
         Register(unsafe { _mm512_i32gather_epi32::<4>(indices.0, table.as_ptr().cast()) })
     }
+
+    #[inline(always)]
+    fn select(self, table: &[u32; 2 * LANES]) -> Self {
+        let halves = table.as_chunks::<LANES>().0;
+        intrinsic!(_mm512_permutex2var_epi32, halves[0].into(), self, halves[1].into())
+    }
+
+    #[inline(always)]
+    fn shift_pair([low, high]: [Self; 2], shift: Self) -> Self {
+        low >> shift | high >> (shift - 32)
+    }
 }
 
 impl Lanes for Register {
@@ -111,9 +122,14 @@ impl Lanes for Register {
     }
 
     #[inline(always)]
-    fn select(self, table: &[u32; 2 * LANES]) -> Self {
-        let halves = table.as_chunks::<LANES>().0;
-        intrinsic!(_mm512_permutex2var_epi32, halves[0].into(), self, halves[1].into())
+    fn gather_pairs(self, table: &[u32]) -> [Self; 2] {
+        let indices = intrinsic!(_mm512_min_epu32, self, last(&table[1..]).into());
+        // SAFETY: no index is above the last but one.
+        unsafe {
+            let ([low, high], table) =
+                (transmute::<Register, [__m256i; 2]>(indices), table.as_ptr().cast());
+            unzip(_mm512_i32gather_epi64::<4>(low, table), _mm512_i32gather_epi64::<4>(high, table))
+        }
     }
 
     #[inline(always)]
@@ -129,7 +145,7 @@ impl Lanes for Register {
             for half in 0..2 {
                 let start =
                     _mm512_permutex2var_epi64(low, _mm512_cvtepu32_epi64(which[half]), high);
-                let offset = _mm512_slli_epi64::<2>(_mm512_cvtepu32_epi64(indices[half]));
+                let offset = _mm512_slli_epi64::<3>(_mm512_cvtepu32_epi64(indices[half]));
                 addresses[half] = _mm512_add_epi64(start, offset);
             }
             Entries {
@@ -140,15 +156,25 @@ impl Lanes for Register {
     }
 
     #[inline(always)]
-    fn read(entries: &Entries<'_>) -> Self {
-        // SAFETY: every address is that of a number that is still borrowed.
+    fn read(entries: &Entries<'_>) -> [Self; 2] {
+        // SAFETY: every address is that of a pair that is still borrowed.
         unsafe {
             let [low, high] = transmute::<[usize; LANES], [__m512i; 2]>(entries.addresses);
-            let low = _mm512_castsi256_si512(_mm512_i64gather_epi32::<1>(low, std::ptr::null()));
-            Register(_mm512_inserti64x4::<1>(
-                low,
-                _mm512_i64gather_epi32::<1>(high, std::ptr::null()),
-            ))
+            let nowhere = std::ptr::null();
+            unzip(
+                _mm512_i64gather_epi64::<1>(low, nowhere),
+                _mm512_i64gather_epi64::<1>(high, nowhere),
+            )
         }
     }
+}
+
+/// The first and the second numbers of the pairs in two registers.
+#[inline(always)]
+fn unzip(low: __m512i, high: __m512i) -> [Register; 2] {
+    let (low, high, firsts) = (Register(low), Register(high), Register::from(LANE_NUMBERS) << 1);
+    [
+        intrinsic!(_mm512_permutex2var_epi32, low, firsts, high),
+        intrinsic!(_mm512_permutex2var_epi32, low, firsts + 1, high),
+    ]
 }

@@ -8,6 +8,10 @@ fn each(lane: impl FnMut(usize) -> u32) -> Array {
     array::from_fn(lane)
 }
 
+fn entry<T: Copy>(table: &[T], index: u32) -> T {
+    table[(index as usize).min(table.len() - 1)]
+}
+
 impl Kernel for Check {
     #[inline(always)]
     fn run<V: Lanes>(self) {
@@ -15,8 +19,9 @@ impl Kernel for Check {
         let (a, b, small) = (each(|_| rng.u32(..)), each(|_| rng.u32(..)), each(|_| rng.u32(..40)));
         let table: [u32; 2 * LANES] = array::from_fn(|_| rng.u32(..));
         let (x, y, n, mask) = (V::from(a), V::from(b), V::from(small), rng.u16(..));
-        let slices: [&[u32]; LANES] = array::from_fn(|at| &table[at..=2 * at]);
-        let entry = |slice: &[u32], at: usize| slice[(small[at] as usize).min(slice.len() - 1)];
+        let slices: [&[[u32; 2]]; LANES] = array::from_fn(|at| &table.as_chunks().0[at / 2..=at]);
+        let pair = |at: usize| entry(slices[a[at] as usize % LANES], small[at]);
+        let located = V::read(&n.locate(&Slices::new(slices), x));
         let pairs = [
             (
                 (x + y) * y - 7,
@@ -28,12 +33,13 @@ impl Kernel for Check {
             (x.count_ones(), a.map(u32::count_ones)),
             (x.max(y), each(|at| a[at].max(b[at]))),
             (V::of_mask(x.below(y)), each(|at| (a[at] < b[at]).into())),
-            (n.gather(&table[..20]), each(|at| entry(&table[..20], at))),
+            (n.gather(&table[..20]), each(|at| entry(&table[..20], small[at]))),
             (x.select(&table), a.map(|index| table[index as usize % 32])),
-            (
-                V::read(&n.locate(&Slices::new(slices), x)),
-                each(|at| entry(slices[a[at] as usize % LANES], at)),
-            ),
+            (n.gather_pairs(&table)[0], small.map(|index| entry(&table[..31], index))),
+            (n.gather_pairs(&table)[1], small.map(|index| entry(&table[1..], index))),
+            (V::shift_pair([x, y], n), each(|at| u32::shift_pair([a[at], b[at]], small[at]))),
+            (located[0], each(|at| pair(at)[0])),
+            (located[1], each(|at| pair(at)[1])),
         ];
         for (number, (vector, expected)) in pairs.into_iter().enumerate() {
             assert_eq!(Into::<Array>::into(vector), expected, "operation {number}");

@@ -9,26 +9,27 @@ use super::{
     estimate::DISTANCE_SHIFT,
     partition::{CELLS, Partition},
     placement::{Permutation, Placement},
-    row_index::{Cohort, RowIndex},
+    row_index::{Cohort, rank_of_set},
     table::rises,
 };
 use crate::sys::simd::{Array, LANES, Lanes, Slices};
 
-/// What a `u32`'s index must be changed by, to find that half of a `u64`.
-const HALF_ORDER: u32 = cfg!(target_endian = "big") as u32;
+/// What an entry's bit must be changed by, to find it in a `u64` that is read as two `u32`s.
+const HALF_ORDER: u32 = 32 * cfg!(target_endian = "big") as u32;
 
 /// The tables of `P` partitions. A group's *slot* is its partition times `G`, plus its place there.
 pub struct Estimator<'a, const G: usize, const P: usize> {
     /// For each tile, a byte for each partition with the slot of the tile's group.
     slots: [u32; CELLS],
-    /// For each cell, its place in each slot's table: five bits for each of six slots to a word.
+    /// For each cell, its place under each of up to eight symmetries, a byte each.
     symmetries: [[u32; CELLS]; 2],
+    /// For each slot, the first bit of its symmetry's byte.
     symmetry_of: [u32; CELLS],
-    low_ranks: &'a [u32],
-    high_ranks: Slices<'a>,
+    /// The most tiles in a group.
+    tiles: usize,
     cohorts: Slices<'a>,
     entries: Slices<'a>,
-    /// For each slot, the 32-bit words of entries that a permutation has.
+    /// For each slot, the words of entries that a permutation has.
     strides: [u32; CELLS],
 }
 
@@ -71,11 +72,10 @@ impl<'a, const G: usize, const P: usize> Estimator<'a, G, P> {
             slots: array::from_fn(|tile| u32::from_le_bytes(slots_of(tile))),
             symmetries,
             symmetry_of,
-            low_ranks: &tables[0].row_index.low_ranks,
-            high_ranks: Slices::new(tables.map(|table| &table.row_index.high_ranks[..])),
-            cohorts: Slices::new(tables.map(|table| table.row_index.cohort_words())),
+            tiles: tables.iter().map(|table| table.row_index.tiles).max().unwrap_or(0),
+            cohorts: Slices::new(tables.map(|table| table.row_index.cohort_halves())),
             entries: Slices::new(tables.map(|table| bytemuck::cast_slice(&table.bits.words))),
-            strides: array::from_fn(|slot| 2 * tables[slot % LANES].bits.start(1) as u32),
+            strides: array::from_fn(|slot| tables[slot % LANES].bits.start(1) as u32),
         }
     }
 
@@ -88,9 +88,8 @@ impl<'a, const G: usize, const P: usize> Estimator<'a, G, P> {
     /// A cell in the orientation of each slot's table.
     #[inline(always)]
     fn turned<V: Lanes>(&self, cells: V, shifts: V) -> V {
-        // A shift of 32 or more, or one that has wrapped, gives 0.
         let [first, second] = &self.symmetries;
-        (cells.select(first) >> shifts | cells.select(second) >> (shifts - 32)) & 0xff
+        V::shift_pair([cells.select(first), cells.select(second)], shifts) & 0xff
     }
 
     /// Starts the look-ups for sliding the tiles on `from` to `to`, given their groups' states.
@@ -104,9 +103,7 @@ impl<'a, const G: usize, const P: usize> Estimator<'a, G, P> {
         let shifts = slots.select(&self.symmetry_of);
         let (from, to) = (self.turned(from, shifts), self.turned(to, shifts));
         let moved = Placement { cells, permutation: Permutation(digits) }.slide(from, to);
-        let [low, high] = RowIndex::halves(moved.cells);
-        let ranks = low.gather(self.low_ranks) + V::read(&high.locate(&self.high_ranks, slots));
-        let cohorts = ranks * Cohort::WORDS;
+        let cohorts = rank_of_set(moved.cells, self.tiles) << 1 | from & 1;
         cohorts.locate(&self.cohorts, slots).prefetch();
         let state = [moved.cells.into(), moved.permutation.0.into()];
         Lookups { slots: slots.into(), state, places: from.into(), indices: cohorts.into() }
@@ -116,14 +113,12 @@ impl<'a, const G: usize, const P: usize> Estimator<'a, G, P> {
     #[inline(always)]
     pub fn fetch<V: Lanes>(&self, lookups: &mut Lookups) {
         let (slots, cohorts) = (V::from(lookups.slots), V::from(lookups.indices));
-        let blanks = V::from(lookups.places);
-        let first = V::read(&cohorts.locate(&self.cohorts, slots));
-        let regions = V::read(&(cohorts + Cohort::word_of(blanks)).locate(&self.cohorts, slots));
-        let rows = Cohort::row_in(first, regions, blanks);
-        let lines = Permutation(V::from(lookups.state[1])).rank() * slots.select(&self.strides);
-        let words = (lines + (rows >> 5)) ^ HALF_ORDER;
+        let rows =
+            Cohort::row_in(V::read(&cohorts.locate(&self.cohorts, slots)), lookups.places.into());
+        let lines = Permutation(V::from(lookups.state[1])).rank(self.tiles);
+        let words = lines * slots.select(&self.strides) + (rows >> 6);
         words.locate(&self.entries, slots).prefetch();
-        (lookups.indices, lookups.places) = (words.into(), (rows & 31).into());
+        (lookups.indices, lookups.places) = (words.into(), (rows & 63 ^ HALF_ORDER).into());
     }
 
     /// Reads the entries. Returns what each move adds to its partition's bound: 1, or -1 wrapped.
@@ -131,7 +126,8 @@ impl<'a, const G: usize, const P: usize> Estimator<'a, G, P> {
     pub fn finish<V: Lanes>(&self, lookups: &mut Lookups) -> V {
         let words = V::read(&V::from(lookups.indices).locate(&self.entries, lookups.slots.into()));
         let digits = V::from(lookups.state[1]);
-        let changes = (rises(words >> V::from(lookups.places), digits >> DISTANCE_SHIFT) << 1) - 1;
+        let changes =
+            (rises(V::shift_pair(words, lookups.places.into()), digits >> DISTANCE_SHIFT) << 1) - 1;
         lookups.state[1] = (digits + (changes << DISTANCE_SHIFT)).into();
         changes
     }

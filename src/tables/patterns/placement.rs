@@ -16,32 +16,6 @@ pub const MAX_TILES: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Permutation<W = u32>(pub W);
 
-/// What the first and the last four digits add to a permutation's rank.
-static RANKS: [[u32; 4096]; 2] = [rank_half(0), rank_half(4)];
-
-/// The rank is a Lehmer code: index `i` weighs `i!`, and its digit counts the larger tiles before
-/// it. Those are all the larger tiles but the ones after it, so each half can be counted alone.
-const fn rank_half(first: usize) -> [u32; 4096] {
-    let mut ranks = [0; 4096];
-    let mut at = 0;
-    while at < 4 * ranks.len() {
-        let (digits, index) = (at / 4, at % 4);
-        let tile = digits >> (3 * index) & 7;
-        let mut count = if first == 0 { 0 } else { 7 - tile };
-        let mut other = 0;
-        while other < 4 {
-            if digits >> (3 * other) & 7 > tile {
-                count += (first == 0 && other < index) as usize;
-                count = count.saturating_sub((first > 0 && other > index) as usize);
-            }
-            other += 1;
-        }
-        ranks[digits] += (count * permutations(first + index)) as u32;
-        at += 1;
-    }
-    ranks
-}
-
 /// The number of permutations of so many tiles: the factorial.
 pub const fn permutations(tiles: usize) -> usize {
     [1, 1, 2, 6, 24, 120, 720, 5040, 40320][tiles]
@@ -69,10 +43,19 @@ impl Permutation {
 }
 
 impl<W: Word> Permutation<W> {
-    /// A number below [`permutations`] of the group's size.
+    /// A number below [`permutations`] of the group's size, which is at most `tiles`.
+    ///
+    /// It is a Lehmer code: index `i` weighs `i!`, and its digit counts the larger tiles before it.
     #[inline(always)]
-    pub fn rank(self) -> W {
-        (self.0 & 0o7777).gather(&RANKS[0]) + (self.0 >> 12 & 0o7777).gather(&RANKS[1])
+    pub fn rank(self, tiles: usize) -> W {
+        // For each tile, four bits count the larger ones so far.
+        let (mut larger, mut rank) = (W::from(0), W::from(0));
+        for index in 0..tiles.min(MAX_TILES) {
+            let place = (self.0 >> (3 * index as u32) & 7) << 2;
+            rank = rank + (larger >> place & 15) * permutations(index) as u32;
+            larger = larger + (bits_below(place) & 0x1111_1111);
+        }
+        rank
     }
 
     /// The tile at an index.
@@ -129,7 +112,7 @@ mod tests {
     fn ranks_count_the_permutations_of_each_group_size() {
         for rank in 0..permutations(MAX_TILES) {
             let permutation = Permutation::with_rank(rank);
-            assert_eq!(permutation.rank(), rank as u32);
+            assert_eq!(permutation.rank(MAX_TILES), rank as u32);
             let mut padding =
                 (0..MAX_TILES as u32).filter(|&index| permutations(index as usize) > rank);
             assert!(padding.all(|index| permutation.tile(index) == index));

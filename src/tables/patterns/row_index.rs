@@ -4,7 +4,7 @@
 //! that matters of the blank is which region it is in. A table has a *row* for each set of occupied
 //! cells and each of that set's regions. A row has an entry for each permutation of the tiles.
 
-use super::placement::CellSet;
+use super::placement::{CellSet, MAX_TILES};
 use crate::{
     puzzle::{Cell, Shape},
     sys::{bits::ones, simd::Word},
@@ -88,43 +88,65 @@ pub fn first_set(tiles: usize) -> CellSet {
 
 /// The rows of one set of occupied cells, which the paper calls a cohort.
 ///
-/// The low 24 bits of the first word are its first row. After them, each cell has four bits for its
-/// region.
+/// It has two halves, each for half of the cells, so that a look-up reads only one. The low bits of a
+/// half are the first row. After them, each cell has three bits for its region.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
-pub struct Cohort([u32; 4]);
+pub struct Cohort([[u32; 2]; 2]);
 
 // SAFETY: it is four numbers, with no padding.
 unsafe impl bytemuck::NoUninit for Cohort {}
 
+const ROW_BITS: u32 = 23;
+
 impl Cohort {
-    pub const WORDS: u32 = 4;
+    fn new(first_row: usize) -> Cohort {
+        assert!(first_row < 1 << ROW_BITS);
+        Cohort([[first_row as u32, 0]; 2])
+    }
 
     fn assign(&mut self, cell: u32, region: u32) {
-        self.0[Cohort::word_of(cell) as usize] |= region << Cohort::shift_of(cell);
+        assert!(region < 8, "no group of this size cuts a board into more regions");
+        let shift = Cohort::shift_of(cell);
+        self.0[cell as usize % 2][shift as usize / 32] |= region << (shift % 32);
     }
 
-    /// The word that has a cell's region.
-    #[inline(always)]
-    pub fn word_of<W: Word>(cell: W) -> W {
-        (cell + 6) >> 3
-    }
-
+    /// Where a cell's bits are in its half. They never straddle its two words.
     #[inline(always)]
     fn shift_of<W: Word>(cell: W) -> W {
-        ((cell + 6) & 7) << 2
+        (cell >> 1) + (cell & !1) + ROW_BITS
     }
 
-    /// The row for a blank, given the first word and the blank's.
+    /// The row for a blank, given its half.
     #[inline(always)]
-    pub fn row_in<W: Word>(first: W, regions: W, blank: W) -> W {
-        (first & 0xff_ffff) + (regions >> Cohort::shift_of(blank) & 15)
+    pub fn row_in<W: Word>([low, high]: [W; 2], blank: W) -> W {
+        let shift = Cohort::shift_of(blank);
+        (low & ((1 << ROW_BITS) - 1)) + (Word::shift_pair([low, high], shift) & 7)
     }
 }
 
-/// A set of up to 25 cells is ranked in two halves, so that both halves' tables fit in the cache.
-const LOW_CELLS: usize = 12;
-const HIGH_CELLS: usize = 13;
+/// For the `i`th cell of a set, and each cell `c`, the sets that it puts before this one in increasing
+/// order: `choose(c, i + 1)`.
+static RANK_TERMS: [[u32; 32]; MAX_TILES] = {
+    let (mut terms, mut at) = ([[0; _]; _], 0);
+    while at < 32 * MAX_TILES {
+        terms[at / 32][at % 32] = choose(at % 32, at / 32 + 1) as u32;
+        at += 1;
+    }
+    terms
+};
+
+/// How many sets of the same size come before `cells`, which has up to `tiles` cells.
+#[inline(always)]
+pub fn rank_of_set<W: Word>(mut cells: W, tiles: usize) -> W {
+    let mut rank = W::from(0);
+    for terms in RANK_TERMS.iter().take(tiles) {
+        // With no cell left, the count is 32, which selects a 0.
+        rank = rank + ((cells - 1) & (cells ^ u32::MAX)).count_ones().select(terms);
+        cells = cells & (cells - 1);
+    }
+    rank
+}
 
 /// Finds the row for a set of occupied cells and a blank. It serves every group of one size on one
 /// shape.
@@ -133,10 +155,6 @@ pub struct RowIndex {
     pub shape: Shape,
     pub masks: CellMasks,
     pub tiles: usize,
-    /// A set's rank among all sets is a term for its low cells plus a term for the rest. The first
-    /// is the same in every index.
-    pub low_ranks: [u32; 1 << LOW_CELLS],
-    pub high_ranks: [u32; 1 << HIGH_CELLS],
     cohorts: Vec<Cohort>,
     /// For each pair of cells, the first's neighbours that are nearer to the second.
     toward: Vec<[CellSet; 32]>,
@@ -146,29 +164,14 @@ pub struct RowIndex {
 }
 
 /// The number of ways to choose `k` of `n`.
-pub fn choose(n: usize, k: usize) -> usize {
-    (0..k).fold(1, |ways, i| ways * n.saturating_sub(i) / (i + 1))
+pub const fn choose(n: usize, k: usize) -> usize {
+    if k == 0 { 1 } else { choose(n, k - 1) * n.saturating_sub(k - 1) / k }
 }
 
 impl RowIndex {
     /// An index with no rows yet: see [`RowIndex::number_rows`].
     pub fn new(shape: Shape, tiles: usize) -> RowIndex {
         let cells = shape.cells();
-        // In increasing order, the `i`th cell `c` of a set puts `choose(c, i)` sets before it.
-        let terms: Vec<[u32; HIGH_CELLS + 1]> = (0..LOW_CELLS + HIGH_CELLS)
-            .map(|cell| std::array::from_fn(|i| choose(cell, i) as u32))
-            .collect();
-        let (mut low_ranks, mut high_ranks) = ([0; _], [0; _]);
-        for low in 1..1usize << LOW_CELLS {
-            let last = low.ilog2() as usize;
-            let term = terms[last][low.count_ones() as usize];
-            low_ranks[low] = low_ranks[low ^ 1 << last] + term;
-        }
-        for high in 1..1usize << cells.saturating_sub(LOW_CELLS) {
-            let first = LOW_CELLS + high.trailing_zeros() as usize;
-            let i = (tiles + 1).saturating_sub(high.count_ones() as usize);
-            high_ranks[high] = high_ranks[high & (high - 1)] + terms[first][i];
-        }
         let masks = CellMasks::new(shape);
         let toward = |from: Cell, to: Cell| {
             let nearer =
@@ -183,8 +186,6 @@ impl RowIndex {
                 .map(|from| std::array::from_fn(|to| toward(from, to as Cell)))
                 .collect(),
             tiles,
-            low_ranks,
-            high_ranks,
             cohorts: Vec::with_capacity(choose(cells, tiles)),
             rows: 0,
             first_unnumbered: Some(first_set(tiles)),
@@ -196,7 +197,7 @@ impl RowIndex {
         let masks = self.masks;
         let mut sets = (self.first_unnumbered.into_iter()).flat_map(|first| masks.sets_from(first));
         for cells in sets.by_ref().take(count) {
-            let mut cohort = Cohort([self.rows as u32, 0, 0, 0]);
+            let mut cohort = Cohort::new(self.rows);
             self.rows += 1;
             for (number, region) in (1..).zip(masks.regions(cells).skip(1)) {
                 ones(region).for_each(|cell| cohort.assign(cell as u32, number));
@@ -226,20 +227,12 @@ impl RowIndex {
     /// The row in which the group occupies `cells` and the blank is on `blank`.
     #[inline(always)]
     pub fn row(&self, cells: CellSet, blank: Cell) -> usize {
-        let ([low, high], blank) = (RowIndex::halves(cells), blank.into());
-        let rank = low.gather(&self.low_ranks) + high.gather(&self.high_ranks);
-        let Cohort(words) = &self.cohorts[rank as usize];
-        Cohort::row_in(words[0], Cohort::word_of::<u32>(blank).gather(words), blank) as usize
+        let Cohort(halves) = &self.cohorts[rank_of_set(cells, self.tiles) as usize];
+        Cohort::row_in(halves[blank as usize % 2], blank.into()) as usize
     }
 
-    /// A set's indices in `low_ranks` and `high_ranks`.
-    #[inline(always)]
-    pub fn halves<W: Word>(cells: W) -> [W; 2] {
-        [cells & ((1 << LOW_CELLS) - 1), cells >> LOW_CELLS as u32]
-    }
-
-    /// The words of every set's cohort, in the order of their ranks.
-    pub fn cohort_words(&self) -> &[u32] {
+    /// The halves of every set's cohort, in the order of their ranks.
+    pub fn cohort_halves(&self) -> &[[u32; 2]] {
         bytemuck::cast_slice(&self.cohorts)
     }
 }
