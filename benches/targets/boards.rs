@@ -43,6 +43,8 @@ pub struct Published {
     pub board: Board,
     /// The shortest length, or the best known.
     pub steps: i32,
+    /// What its author's solver expanded, if that is given.
+    pub nodes: Option<u64>,
 }
 
 pub fn published(name: &str) -> Vec<Published> {
@@ -59,6 +61,7 @@ pub fn published(name: &str) -> Vec<Published> {
             id: row["id"].parse().unwrap(),
             board: Frame::standard(shape).board(&position.unwrap()),
             steps: row.get("steps").or(row.get("best_known")).unwrap().parse().unwrap(),
+            nodes: row.get("nodes_expanded").map(|nodes| nodes.parse().unwrap()),
         }
     };
     reader.unwrap().deserialize().map(|row| read(row.unwrap())).collect()

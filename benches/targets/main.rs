@@ -1,6 +1,6 @@
 //! Measures the project's speed targets, each beside its yardstick in the same run. Linux only.
 //!
-//! `cargo bench` runs every section but `soak`; `cargo bench -- wire fifteen` runs those named.
+//! `cargo bench` runs every section but `fifty` and `soak`; `cargo bench -- wire fifteen` runs those named.
 //! It needs `slidy` on the path, and the published boards in `SLIDESOLVE_TEST_DATA`.
 
 mod boards;
@@ -8,19 +8,21 @@ mod calls;
 mod echo;
 mod fifteen;
 mod jobs;
-mod larger;
+mod lengths;
 mod library;
 mod load;
 mod matrix;
 mod process;
+mod proofs;
 mod python;
 mod soak;
 mod wire;
 
 use std::fmt::Display;
 
-const SECTIONS: [&str; 10] = [
-    "library", "wire", "fifteen", "shapes", "load", "proofs", "lengths", "jobs", "python", "matrix",
+const SECTIONS: [&str; 12] = [
+    "library", "wire", "fifteen", "shapes", "load", "proofs", "sharing", "uniform", "lengths",
+    "jobs", "python", "matrix",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -37,14 +39,17 @@ async fn main() {
             "fifteen" => fifteen::run().await,
             "shapes" => fifteen::other_shapes().await,
             "load" => load::run().await,
-            "proofs" => larger::proofs().await,
-            "lengths" => larger::lengths().await,
+            "proofs" => proofs::run().await,
+            "sharing" => proofs::sharing().await,
+            "uniform" => proofs::uniform(),
+            "fifty" => proofs::fifty(),
+            "lengths" => lengths::run().await,
             "jobs" => jobs::run().await,
             "python" => python::run().await,
             "matrix" => matrix::run().await,
             "soak" => soak::run().await,
             "echo-server" => echo::serve().await,
-            _ => panic!("the sections are {SECTIONS:?} and soak"),
+            _ => panic!("the sections are {SECTIONS:?}, fifty and soak"),
         }
     }
 }

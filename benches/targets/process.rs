@@ -89,7 +89,12 @@ pub struct Server {
 impl Server {
     /// Starts `slidesolve serve`, and waits until it has any tables that it preloads.
     pub async fn start(flags: &[&str]) -> Server {
-        let server = Server::of(slidesolve(&["serve", "--listen", "127.0.0.1:0"]).args(flags));
+        Server::start_with(slidesolve(&[]), flags).await
+    }
+
+    /// The same for any build of the program.
+    pub async fn start_with(mut program: Command, flags: &[&str]) -> Server {
+        let server = Server::of(program.args(["serve", "--listen", "127.0.0.1:0"]).args(flags));
         let config = slidesolve::client::Config::new([server.url.as_str()]);
         while slidesolve::client::check_health(&config).await.is_err() {
             tokio::time::sleep(std::time::Duration::from_millis(2)).await;

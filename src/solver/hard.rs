@@ -340,7 +340,15 @@ impl<'a> HardProof<'a> {
             let status = status?;
             match &status {
                 SearchStatus::Solved(moves) => team.offer(moves),
-                SearchStatus::AboveUpperBound => self.bounds.lower = bound + 2,
+                SearchStatus::AboveUpperBound => {
+                    tracing::debug!(
+                        bound,
+                        predicted = predicted as u64,
+                        nodes,
+                        "ruled out a length"
+                    );
+                    self.bounds.lower = bound + 2;
+                }
                 SearchStatus::Paused => {}
             }
             self.report(context, team);

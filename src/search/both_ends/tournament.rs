@@ -9,8 +9,9 @@ use crate::{puzzle::Position, tables::Partition};
 /// Each round keeps one entrant in so many, and samples so many times as widely.
 const ELIMINATION: usize = 3;
 
-/// So many partitions go on to compete in pairs.
-const FINALISTS: usize = 6;
+/// So many partitions go on to compete in pairs. The two that they may replace join them, since those
+/// are good for most boards, and a narrow census can easily miss that.
+const FINALISTS: usize = 5;
 
 /// Two partitions toward one end, which are the same one until the pairs compete.
 struct Entrant {
@@ -52,7 +53,7 @@ impl Tournament {
         budget: usize,
         widest: usize,
     ) -> Tournament {
-        let size: usize = candidates.iter().map(|all| all.len() + FINALISTS * FINALISTS).sum();
+        let size: usize = candidates.iter().map(|all| all.len() + (FINALISTS + 2).pow(2)).sum();
         let least_width = (budget / size).clamp(1, widest.div_ceil(ELIMINATION.pow(2)));
         let outer = Region::all(ends, split.bound);
         let [to_goal, to_start] =
@@ -101,8 +102,16 @@ impl Tournament {
         let ([first, second], kept) = (self.entrants[0].pair, self.entrants.len() / ELIMINATION);
         (self.rounds, self.width) = (self.rounds + 1, self.width * ELIMINATION);
         if first == second && kept <= FINALISTS {
-            let best: Vec<_> =
-                self.entrants.iter().take(FINALISTS).map(|each| each.pair[0]).collect();
+            let candidates = &mut self.candidates[self.end];
+            let holders = candidates.len()..candidates.len() + 2;
+            candidates.extend(self.chosen[self.end].clone());
+            let best: Vec<_> = self
+                .entrants
+                .iter()
+                .take(FINALISTS)
+                .map(|each| each.pair[0])
+                .chain(holders)
+                .collect();
             let pairs = (0..best.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
             self.entrants =
                 pairs.map(|pair| Entrant { pair: pair.map(|at| best[at]), score: 0.0 }).collect();

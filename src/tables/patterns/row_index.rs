@@ -165,7 +165,10 @@ pub struct RowIndex {
 
 /// The number of ways to choose `k` of `n`.
 pub const fn choose(n: usize, k: usize) -> usize {
-    if k == 0 { 1 } else { choose(n, k - 1) * n.saturating_sub(k - 1) / k }
+    match k {
+        0 => 1,
+        _ => choose(n, k - 1) * n.saturating_sub(k - 1) / k,
+    }
 }
 
 impl RowIndex {

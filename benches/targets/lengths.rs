@@ -1,60 +1,13 @@
-//! Boards over 16 cells: proofs on 5x5, and near-shortest solutions beyond.
+//! The lengths of near-shortest solutions, on boards over 16 cells.
 
 use slidesolve::{api::SolveOptions, puzzle::Board};
 
 use crate::{
-    boards::{self, Published},
+    boards,
     calls::{self, mean},
     process::{self, Server},
-    row, time, times,
+    row, time,
 };
-
-/// Korf and Felner's ten easiest boards.
-const PROVABLE: [u32; 10] = [38, 40, 44, 25, 32, 37, 30, 13, 1, 28];
-
-pub async fn proofs() {
-    process::cache_tables(&["5x5"]);
-    let server = Server::start(&["--workers=1", "--preload=5x5"]).await;
-    let (goal, published) = (boards::standard("5x5"), boards::published("korf-felner50.tsv"));
-    let options = SolveOptions { time_limit_ms: 600_000, ..calls::with_stats() };
-    crate::table("Proofs on 5×5", &["Korf and Felner's board", "Steps", "Time", "Nodes"]);
-    let mut seconds = Vec::new();
-    for id in PROVABLE {
-        let Published { board, steps, .. } = published[id as usize - 1].clone();
-        let (cost, (found, stats)) =
-            server.cost(calls::solve(&mut server.client().await, &goal, &[board], options)).await;
-        assert_eq!(found, [steps]);
-        println!(
-            "| {id} | {steps} | {} | {:.1} million |",
-            time(cost.wall),
-            stats[0].nodes_generated as f64 / 1e6
-        );
-        seconds.push(cost.wall);
-    }
-    let (ours, peer): (f64, _) = (seconds[..3].iter().sum(), process::peer_on_korf());
-    crate::targets("Proving");
-    let from = format!("{} against {}", time(ours), time(peer));
-    row(
-        "Boards 38, 40 and 44, over `slidy-cli` on Korf's 100",
-        times(ours / peer),
-        "0.5× at most",
-        from,
-    );
-
-    for size in ["10x10", "16x16"] {
-        let goal = boards::standard(size);
-        let (_, stats) = calls::solve(
-            &mut server.client().await,
-            &goal,
-            &boards::walks(&goal, 40, 1000),
-            options,
-        )
-        .await;
-        let times: Vec<f64> = stats.iter().map(|stats| stats.search_time_us as f64 / 1e6).collect();
-        let worst = format!("worst of 1,000: {}", time(crate::quantile(times.clone(), 1.0)));
-        row(&format!("A 40-move walk on {size}, mean"), time(mean(times)), "Instant", worst);
-    }
-}
 
 /// The mean length with this much time for each board, and the mean time taken.
 async fn length(server: &Server, boards: &[Board], time_limit_ms: u32) -> (f64, f64) {
@@ -68,7 +21,7 @@ async fn length(server: &Server, boards: &[Board], time_limit_ms: u32) -> (f64, 
 }
 
 /// Each board is searched by one worker, whose own time is what its limit counts.
-pub async fn lengths() {
+pub async fn run() {
     process::cache_tables(&["5x5"]);
     let server = Server::start(&["--preload=5x5"]).await;
     let columns = [
