@@ -155,7 +155,11 @@ pub fn fifty() {
             let (cpu, nodes) = (process::cpu_of(libc::RUSAGE_SELF) - before, answer.stats().nodes);
             assert_eq!((answer.outcome(), answer.steps()), (Outcome::Optimal, Some(steps as u32)));
             let score = solver.with_options(Options { replay_only: true, ..Options::default() });
-            assert!(score.verify(&board, answer.moves().unwrap()).unwrap().is_solved());
+            let replayed = score.verify(&board, answer.moves().unwrap()).unwrap();
+            assert_eq!(
+                (replayed.verdict, replayed.steps),
+                (slidesolve::Verdict::Solved, answer.steps())
+            );
             let last = std::mem::take(&mut *last.0.lock().unwrap());
             let [real, predicted] =
                 ["nodes", "predicted"].map(|name| last.get(name).map_or("", String::as_str));
