@@ -12,6 +12,7 @@ use std::{
 use serde::{Serialize, Serializer};
 
 use super::output::{Format, Text};
+use crate::notation::Record;
 
 /// A batch whose ids and own columns are longer than this on average is cut short, which bounds their memory.
 const ID_BYTES: usize = 256;
@@ -119,6 +120,7 @@ struct Entry {
     line: u64,
     id_length: u32,
     has_own_goal: bool,
+    counts_from_zero: bool,
 }
 
 impl Labels {
@@ -135,12 +137,18 @@ impl Labels {
     }
 
     #[inline]
-    pub fn push(&mut self, line: u64, id: Option<&str>, has_own_goal: bool) {
+    pub fn push(&mut self, record: &Record) {
+        let Record { line, id, goal, counts_from_zero, .. } = *record;
         let id_length = id.map_or(0, |id| {
             self.ids += id;
             id.len() as u32
         });
-        self.entries.push(Entry { line, id_length, has_own_goal });
+        self.entries.push(Entry {
+            line,
+            id_length,
+            has_own_goal: goal.is_some(),
+            counts_from_zero,
+        });
     }
 
     pub fn has_own_goals(&self) -> bool {
@@ -177,6 +185,7 @@ impl Labels {
                 number,
                 id,
                 has_own_goal: entry.has_own_goal,
+                counts_from_zero: entry.counts_from_zero,
             }
         })
     }
@@ -191,6 +200,7 @@ pub struct Label<'a> {
     /// Empty if the input gives none.
     id: &'a str,
     pub has_own_goal: bool,
+    pub counts_from_zero: bool,
 }
 
 impl<'a> Label<'a> {

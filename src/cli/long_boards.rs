@@ -33,6 +33,9 @@ pub fn update(update: Update<Labels>, notation: Option<Notation>) {
     if let Some((letters, notation)) = board.moves.as_ref().zip(notation) {
         let steps = letters.chars().filter_map(Move::from_letter);
         notation::write_moves(&mut moves, &board.board, steps, notation);
+        if notation == Notation::Number && label.counts_from_zero {
+            moves = notation::moves_from_zero(&moves);
+        }
     }
     let line = printable(&format!("{label}: {board}")).into_owned();
     BOARDS.lock().insert(board.index, Entry { line, moves, is_answered });

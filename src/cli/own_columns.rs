@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     notation::{Field, ReadOptions, Record},
-    puzzle::Frame,
+    puzzle::{Board, Frame},
 };
 
 /// Put before the name of a field whose own name is taken.
@@ -34,6 +34,8 @@ pub struct OwnColumns {
 enum Cell<'a> {
     Own(Field<'a>),
     Board(Grid<'a>),
+    /// A board in the record's own numbering, which its moves are in too. The blank is -1, or `_` in CSV.
+    FromZero(&'a Board),
     Width(usize),
     Null,
 }
@@ -105,6 +107,11 @@ impl OwnColumns {
                     csv.write_field(Text(&text_of(field), Format::Csv).safe().as_bytes())?
                 }
                 Some((_, Cell::Board(grid))) => csv.write_field(grid.to_text())?,
+                Some((_, Cell::FromZero(board))) => {
+                    let tiles = Vec::from_iter(from_zero(board).map(|tile| tile.to_string()));
+                    let rows = tiles.chunks(board.shape().width()).map(|row| row.join(" "));
+                    csv.write_field(Vec::from_iter(rows).join("/").replace("-1", "_"))?
+                }
                 _ => csv.write_field("")?,
             }
         }
@@ -153,12 +160,13 @@ impl OwnColumns {
             }
         }
         let has_goal = goal.is_some() || record.goal.is_some() || self.has_other_goals;
-        let grid = |board: &'a crate::Board| {
-            Cell::Board(Grid {
+        let grid = |board: &'a Board| match record.counts_from_zero {
+            true => Cell::FromZero(board),
+            false => Cell::Board(Grid {
                 tiles: board.tiles(),
                 width: board.shape().width(),
                 format: self.format,
-            })
+            }),
         };
         cells.push((
             "tiles".into(),
@@ -185,6 +193,10 @@ impl OwnColumns {
     }
 }
 
+fn from_zero(board: &Board) -> impl Iterator<Item = i16> {
+    board.tiles().iter().map(|&tile| i16::from(tile) - 1)
+}
+
 /// A field as a cell of CSV: a JSON string without its quotes, null as nothing, and other JSON as written.
 fn text_of<'a>(field: &Field<'a>) -> Cow<'a, str> {
     match field.raw {
@@ -207,6 +219,7 @@ fn write_json(cell: &Cell, out: &mut Vec<u8>) -> serde_json::Result<()> {
         }
         Cell::Own(field) => serde_json::to_writer(out, field.raw),
         Cell::Board(grid) => serde_json::to_writer(out, grid),
+        Cell::FromZero(board) => serde_json::to_writer(out, &Vec::from_iter(from_zero(board))),
         Cell::Width(width) => serde_json::to_writer(out, width),
         Cell::Null => serde_json::to_writer(out, &()),
     }

@@ -97,7 +97,7 @@ impl RecordSide {
         if self.own_columns.is_some() || self.earlier.is_some() {
             return self.label_slowly(packer, record, puzzle, labels);
         }
-        labels.push(record.line, record.id, record.goal.is_some());
+        labels.push(record);
         Ok(true)
     }
 
@@ -114,7 +114,7 @@ impl RecordSide {
             None => None,
         };
         let Some(earlier) = &mut self.earlier else {
-            labels.push(record.line, record.id, record.goal.is_some());
+            labels.push(record);
             labels.own_columns.splice(..0, header.unwrap_or_default());
             return Ok(true);
         };
@@ -124,11 +124,11 @@ impl RecordSide {
         }
         let Some(line) = earlier.next_line()? else {
             self.earlier = None;
-            labels.push(record.line, record.id, record.goal.is_some());
+            labels.push(record);
             return Ok(true);
         };
         // The label leaves the batch, which must stay empty even if the file is refused.
-        labels.push(record.line, record.id, record.goal.is_some());
+        labels.push(record);
         let next = labels.following();
         let labels = std::mem::replace(labels, next);
         let cells = earlier.cells(&line, labels.own_columns.trim_ascii_end(), &self.columns)?;

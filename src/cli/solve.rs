@@ -148,7 +148,7 @@ impl Packer for Boards {
         &self,
         result: EarlierResult,
         puzzle: Option<&BoardAndGoal>,
-        _: &Record,
+        record: &Record,
     ) -> Option<bool> {
         let (outcome, length, moves, best_moves) = match result {
             EarlierResult::Cells([_, outcome, steps, bound, moves, best_moves, ..]) => (
@@ -185,6 +185,9 @@ impl Packer for Boards {
         let length: u32 = length.parse().ok()?;
         let excess = length.checked_sub(position.manhattan());
         let mut end = board.clone();
+        let is_renumbered = record.counts_from_zero && self.notation == Some(Notation::Number);
+        let moves =
+            &*if is_renumbered { notation::moves_from_one(board, moves) } else { moves.into() };
         let are_moves_right = match self.notation {
             Some(notation) => notation::replay(&mut end, moves, notation).is_ok() && end == *goal,
             None => moves.is_empty(),
@@ -285,6 +288,10 @@ impl Printer<'_> {
                 read(best_moves).collect(),
                 notation,
             );
+            if notation == Notation::Number && label.counts_from_zero {
+                self.moves = notation::moves_from_zero(&self.moves);
+                self.best_moves = notation::moves_from_zero(&self.best_moves);
+            }
             (moves, best_moves) = (&self.moves, &self.best_moves);
         }
         progress.count(name(outcome), steps);

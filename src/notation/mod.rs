@@ -18,7 +18,7 @@ mod token;
 pub use draw::draw;
 pub use error::ReadError;
 pub use goal::{GoalSpec, GoalTiles};
-pub use moves::{Notation, UnknownNotation, write_first_moves, write_moves};
+pub use moves::{Notation, UnknownNotation, moves_from_zero, write_first_moves, write_moves};
 #[cfg(feature = "reader")]
 pub use read::{
     Arrival, Field, InputFormat, Item, MAX_RECORD_BYTES, Note, ReadOptions, Reader, Record,

@@ -79,6 +79,17 @@ pub fn write_first_moves(out: &mut String, start: &Board, moves: MoveSet, notati
     }
 }
 
+/// Rewrites the tile numbers that [`write_moves`] or [`write_first_moves`] wrote, for a board whose
+/// tiles [counted from 0](super::counts_from_zero).
+pub fn moves_from_zero(numbers: &str) -> String {
+    let mut out = String::new();
+    write_numbers(
+        &mut out,
+        numbers.split(' ').filter_map(|tile| tile.parse::<u8>().ok()?.checked_sub(1)),
+    );
+    out
+}
+
 fn write_numbers(out: &mut String, tiles: impl Iterator<Item = u8>) {
     for (index, tile) in tiles.enumerate() {
         if index > 0 {

@@ -102,3 +102,20 @@ fn a_board_and_its_moves_may_be_arguments() {
     assert_eq!(run("verify 130425786 LDRD", "").output(0), "solved steps=4 optimal=4\n");
     assert!(run("verify 130425786 3,2 --notation number", "").output(0).starts_with("not_solved"));
 }
+
+#[test]
+fn tiles_that_count_from_zero_keep_their_numbers_from_solve_to_verify() {
+    let board = "0 2 _/3 1 4/6 7 5";
+    assert_eq!(
+        run("solve --moves --best-moves --notation number", board).output(0),
+        "4 2 1 4 5 | 2\n"
+    );
+    for format in ["csv", "jsonl"] {
+        let flags = format!("--notation number --keep-columns --format {format}");
+        let solved = run(&format!("solve --moves {flags}"), board);
+        assert_eq!(
+            run("verify --notation number", solved.output(0)).output(0),
+            "solved steps=4 optimal=4\n"
+        );
+    }
+}

@@ -146,9 +146,12 @@ impl Backend {
     ) -> Ended<'py> {
         let (boards, goal, width) = given;
         let (py, asked) = (boards.py(), Asked::to_solve(arguments)?);
-        let watch = Watch::new(report, asked.options.moves.then_some(asked.options.notation));
+
         let input = Input::read(&boards, goal.as_ref(), width)?;
         let (parts, mut results) = (input.parts()?, Solutions::new(asked, input.boards.len()));
+        let from_zero = &input.boards.from_zero;
+        let notation = asked.options.moves.then(|| (asked.options.notation, from_zero.clone()));
+        let watch = Watch::new(report, notation);
         let ended = py.detach(|| {
             let ended = match self.runner() {
                 Runner::Local(solver) => {
@@ -157,7 +160,7 @@ impl Backend {
                 }
                 Runner::Remote(remote) => remote.solve(&parts, asked, &watch, &mut results),
             };
-            results.translate(&parts, asked.options.notation);
+            results.translate(&parts, from_zero, asked.options.notation);
             ended
         });
         let is_one = input.boards.is_one && results.len() == 1;
@@ -182,6 +185,8 @@ impl Backend {
             return Err(value_error(slidesolve::Error::MovesCount { boards, moves }));
         }
         let (parts, mut results) = (input.parts()?, Scores::new(asked));
+        let is_numbers = asked.options.notation == slidesolve::Notation::Number;
+        let moves = parts.renumber(&moves, if is_numbers { &input.boards.from_zero } else { &[] });
         let ended = py.detach(|| match self.runner() {
             Runner::Local(solver) => {
                 local::verify(solver, (&parts, &moves), asked.options, &watch, &mut results)

@@ -3,7 +3,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
-use slidesolve::{Cancel, LongBoard, Move, Notation, notation::write_moves};
+use slidesolve::{
+    Cancel, LongBoard, Move, Notation,
+    notation::{moves_from_zero, write_moves},
+};
 
 /// A job's link to Python. Clones share it.
 #[derive(Clone)]
@@ -13,8 +16,8 @@ struct Shared {
     /// Called with the boards that are done, all of the boards, how far a build of tables is, and
     /// the long boards.
     report: Option<Py<PyAny>>,
-    /// How the long boards' solutions are written, if they were asked for.
-    notation: Option<Notation>,
+    /// How the long boards' solutions are written, if they were asked for, and which boards count from 0.
+    notation: Option<(Notation, Vec<usize>)>,
     cancel: Cancel,
     raised: Mutex<Option<PyErr>>,
     /// As of the latest poll.
@@ -26,7 +29,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Watch {
-    pub fn new(report: Option<Py<PyAny>>, notation: Option<Notation>) -> Watch {
+    pub fn new(report: Option<Py<PyAny>>, notation: Option<(Notation, Vec<usize>)>) -> Watch {
         let (cancel, raised, long_boards) = Default::default();
         Watch(Arc::new(Shared { report, notation, cancel, raised, long_boards }))
     }
@@ -49,11 +52,17 @@ impl Watch {
     /// The long boards, as Python's `LongBoard`s.
     fn long_boards<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let convert = |board: LongBoard| {
-            let moves = board.moves.as_ref().zip(self.0.notation).map(|(letters, notation)| {
+            let asked = board.moves.as_ref().zip(self.0.notation.as_ref());
+            let moves = asked.map(|(letters, &(notation, ref from_zero))| {
                 let (mut moves, steps) =
                     (String::new(), letters.chars().filter_map(Move::from_letter));
                 write_moves(&mut moves, &board.board, steps, notation);
-                moves
+                let is_from_zero = from_zero.binary_search(&(board.index as usize)).is_ok();
+                if notation == Notation::Number && is_from_zero {
+                    moves_from_zero(&moves)
+                } else {
+                    moves
+                }
             });
             py.import("slidesolve._rows")?.getattr("LongBoard")?.call1((
                 board.index,

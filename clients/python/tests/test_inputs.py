@@ -202,3 +202,14 @@ def test_a_value_that_is_not_a_tile_is_never_wrapped(value):
 def test_what_holds_no_boards_in_order_is_refused(boards):
     with pytest.raises(TypeError):
         slidesolve.solve(boards)
+
+
+@pytest.mark.parametrize(
+    "hold", [list, lambda rows: np.array(rows), lambda rows: [str(row) for row in rows]]
+)
+def test_tiles_that_count_from_zero_are_moved_by_their_own_numbers(solver, hold):
+    boards = hold([[0, 2, -1, 3, 1, 4, 6, 7, 5]] * 2)
+    result = solver.solve(boards, moves=True, best_moves=True, notation="number")
+    assert (result.moves[1], result.best_moves[1]) == ("2 1 4 5", "2")
+    scores = solver.verify(boards, [[2, 1, 4, 5], [3, 2, 5, 6]], notation="number")
+    assert list(scores.verdict_names) == ["solved", "illegal_move"]

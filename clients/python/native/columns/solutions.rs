@@ -4,7 +4,7 @@ use pyo3::{prelude::*, types::PyTuple};
 use slidesolve::{
     Answer, Answers, Board, Move, MoveSet, Notation, Outcome,
     api::{self, SolveBatchResponse},
-    notation::{write_first_moves, write_moves},
+    notation::{moves_from_zero, write_first_moves, write_moves},
     time_limit_advice,
 };
 
@@ -138,8 +138,8 @@ impl Solutions {
         self.moves.iter_mut().for_each(|moves| moves.convert(py));
     }
 
-    /// Rewrites the moves, which came as the blank's directions.
-    pub fn translate(&mut self, parts: &Parts, notation: Notation) {
+    /// Rewrites the moves, which came as the blank's directions. The boards in `from_zero` count from 0.
+    pub fn translate(&mut self, parts: &Parts, from_zero: &[usize], notation: Notation) {
         if notation == Notation::Blank {
             return;
         }
@@ -148,8 +148,14 @@ impl Solutions {
             for (index, record) in parts.records().enumerate().take(column.ends.len()) {
                 let board = record.and_then(|(shape, tiles)| Board::new(shape, tiles).ok());
                 let letters = column.get(index);
-                rewritten
-                    .push_with(|out| board.iter().for_each(|board| write(out, board, letters)));
+                rewritten.push_with(|out| {
+                    let start = out.len();
+                    board.iter().for_each(|board| write(out, board, letters));
+                    if notation == Notation::Number && from_zero.binary_search(&index).is_ok() {
+                        let numbers = moves_from_zero(&out[start..]);
+                        out.replace_range(start.., &numbers);
+                    }
+                });
             }
             rewritten
         };

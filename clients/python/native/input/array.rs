@@ -45,15 +45,15 @@ pub fn read<'py>(
         _ => return Err(unfit("boards have at most three dimensions".into())),
     };
     let shape = shape.map_err(|error| unfit(error.to_string()))?;
-    let tiles = match (kind, size) {
-        (b'u', 1) => Tiles::Borrowed(require::<Tile>(array)?.try_readonly()?),
+    let (tiles, from_zero) = match (kind, size) {
+        (b'u', 1) => (Tiles::Borrowed(require::<Tile>(array)?.try_readonly()?), vec![]),
         (b'i', 1) => pack::<i8>(array, name, shape, integer_tile, f64::from)?,
         (b'i', 2) => pack::<i16>(array, name, shape, integer_tile, f64::from)?,
         (b'i', 4) => pack::<i32>(array, name, shape, integer_tile, f64::from)?,
         (b'i', 8) => pack::<i64>(array, name, shape, integer_tile, |number| number as f64)?,
         _ => pack::<f64>(array, name, shape, float_tile, f64::from)?,
     };
-    Ok(Some(List::packed(shape, array.shape()[0], tiles)))
+    Ok(Some(List::packed(shape, array.shape()[0], tiles, from_zero)))
 }
 
 fn integer_tile(value: impl TryInto<Tile>) -> Option<Tile> {
@@ -73,13 +73,14 @@ fn require<'py, T: Element>(
     Ok(required.cast_into()?)
 }
 
+/// The tiles, and the indexes of the boards whose tiles counted from 0.
 fn pack<T: Element + Copy>(
     array: &Bound<PyUntypedArray>,
     name: &'static str,
     shape: Shape,
     to_tile: impl Fn(T) -> Option<Tile> + Sync,
     to_float: impl Fn(T) -> f64 + Sync,
-) -> PyResult<Tiles<'static>> {
+) -> PyResult<(Tiles<'static>, Vec<usize>)> {
     let values = require::<T>(array)?.try_readonly()?;
     let values = values.as_slice()?;
     let tiles = array.py().detach(|| {
@@ -92,7 +93,7 @@ fn pack<T: Element + Copy>(
         };
         let mut tiles: Vec<Tile> = values.iter().map(narrow).collect();
         if are_tiles {
-            return Ok(tiles);
+            return Ok((tiles, vec![]));
         }
         tiles.clear();
         let (mut numbering, mut numbers) = (Numbering::default(), vec![0; shape.cells()]);
@@ -101,10 +102,10 @@ fn pack<T: Element + Copy>(
                 let refuse = || value_error(Place(name, Some(index)).refuse(value));
                 *number = grid::number(value).ok_or_else(refuse)?;
             }
-            numbering.pack(&numbers, &mut tiles);
+            numbering.pack(index, &numbers, &mut tiles);
         }
-        numbering.finish(&mut tiles);
-        PyResult::Ok(tiles)
+        let from_zero = numbering.finish(&mut tiles);
+        PyResult::Ok((tiles, from_zero))
     });
-    tiles.map(Tiles::Owned)
+    tiles.map(|(tiles, from_zero)| (Tiles::Owned(tiles), from_zero))
 }

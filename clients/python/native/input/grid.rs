@@ -170,30 +170,32 @@ pub fn wrong_type(value: &Bound<PyAny>, place: Place) -> PyErr {
 pub struct Numbering {
     /// Whether some board has the tile that only counting from 1 reaches.
     counts_from_one: bool,
-    /// Where each board that by itself counts from 0 lies among the tiles, and where its mark does.
-    marked: Vec<(Range<usize>, usize)>,
+    /// Each board that by itself counts from 0: its index, its place among the tiles, and its mark's.
+    marked: Vec<(usize, Range<usize>, usize)>,
 }
 
 impl Numbering {
-    /// Appends one board's numbers as tiles.
+    /// Appends the numbers of the board with this index as tiles.
     #[inline]
-    pub fn pack(&mut self, numbers: &[Number], tiles: &mut Vec<Tile>) {
+    pub fn pack(&mut self, index: usize, numbers: &[Number], tiles: &mut Vec<Tile>) {
         let start = tiles.len();
         tiles.extend(numbers.iter().map(|&number| number.max(0) as Tile));
         self.counts_from_one =
             self.counts_from_one || numbers.contains(&(numbers.len() as Number - 1));
         if !self.counts_from_one && counts_from_zero(numbers.iter().map(|&n| n.try_into().ok())) {
             let mark = numbers.iter().take_while(|&&number| number != MARK).count();
-            self.marked.push((start..tiles.len(), start + mark));
+            self.marked.push((index, start..tiles.len(), start + mark));
         }
     }
 
-    /// Renumbers the boards from 1, if they count from 0.
-    pub fn finish(self, tiles: &mut [Tile]) {
-        for (board, mark) in self.marked.into_iter().filter(|_| !self.counts_from_one) {
+    /// Renumbers the boards from 1 if they count from 0, and returns the indexes of those that did.
+    pub fn finish(self, tiles: &mut [Tile]) -> Vec<usize> {
+        let renumber = |(index, board, mark): (usize, Range<usize>, usize)| {
             tiles[board].iter_mut().for_each(|tile| *tile = tile.saturating_add(1));
             tiles[mark] = 0;
-        }
+            index
+        };
+        self.marked.into_iter().filter(|_| !self.counts_from_one).map(renumber).collect()
     }
 }
 

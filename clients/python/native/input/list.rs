@@ -26,6 +26,8 @@ pub struct List<'py> {
     len: usize,
     /// Whether the argument was one board, and not a list of them.
     pub is_one: bool,
+    /// The indexes of the boards whose tiles counted from 0, in order.
+    pub from_zero: Vec<usize>,
 }
 
 /// A byte a tile, boards end to end.
@@ -47,12 +49,14 @@ pub enum Run {
 pub struct Builder {
     tiles: Vec<Tile>,
     numbering: Numbering,
+    from_zero: Vec<usize>,
     runs: Vec<Run>,
     len: usize,
 }
 
 impl Builder {
-    pub fn push_board(&mut self, board: &Board, goal: Option<&GoalSpec>) {
+    pub fn push_board(&mut self, board: &Board, goal: Option<&GoalSpec>, from_zero: bool) {
+        self.from_zero.extend(from_zero.then_some(self.len));
         self.tiles.extend_from_slice(board.tiles());
         self.count_board(board.shape(), goal);
     }
@@ -65,7 +69,7 @@ impl Builder {
     fn push_grid(&mut self, grid: &Grid, width: Option<usize>) {
         match grid.shape(width) {
             Ok(shape) => {
-                self.numbering.pack(&grid.numbers, &mut self.tiles);
+                self.numbering.pack(self.len, &grid.numbers, &mut self.tiles);
                 self.count_board(shape, None);
             }
             Err(cause) => self.push_invalid(cause),
@@ -85,15 +89,21 @@ impl Builder {
     }
 
     fn finish(mut self, is_one: bool) -> List<'static> {
-        self.numbering.finish(&mut self.tiles);
-        List { tiles: Tiles::Owned(self.tiles), runs: self.runs, len: self.len, is_one }
+        let mut from_zero = [self.from_zero, self.numbering.finish(&mut self.tiles)].concat();
+        from_zero.sort_unstable();
+        List { tiles: Tiles::Owned(self.tiles), runs: self.runs, len: self.len, is_one, from_zero }
     }
 }
 
 impl<'py> List<'py> {
-    pub(super) fn packed(shape: Shape, count: usize, tiles: Tiles<'py>) -> List<'py> {
+    pub(super) fn packed(
+        shape: Shape,
+        count: usize,
+        tiles: Tiles<'py>,
+        from_zero: Vec<usize>,
+    ) -> List<'py> {
         let runs = vec![Run::Boards { shape, count, goal: None }];
-        List { tiles, runs, len: count, is_one: false }
+        List { tiles, runs, len: count, is_one: false, from_zero }
     }
 
     pub(super) fn read(

@@ -7,13 +7,13 @@ mod grid;
 mod list;
 mod text;
 
-use std::iter;
+use std::{borrow::Cow, iter};
 
 use pyo3::prelude::*;
 use slidesolve::{
     Board, Boards, Invalid, Shape,
     client::Goals,
-    notation::GoalSpec,
+    notation::{GoalSpec, moves_from_one},
     puzzle::{Frame, Tile},
 };
 
@@ -189,6 +189,21 @@ impl Parts<'_> {
             });
             boards.chain(iter::repeat_n(None, part.is_err().into()))
         })
+    }
+
+    /// Rewrites the tile numbers in the `moves` of the boards with these indexes, which counted from 0.
+    pub fn renumber<'m>(
+        &self,
+        moves: &'m [impl AsRef<str>],
+        from_zero: &[usize],
+    ) -> Vec<Cow<'m, str>> {
+        let records = moves.iter().map(AsRef::as_ref).zip(self.records()).enumerate();
+        let renumbered = records.map(|(index, (moves, record))| {
+            let record = record.filter(|_| from_zero.binary_search(&index).is_ok());
+            let board = record.and_then(|(shape, tiles)| Board::new(shape, tiles).ok());
+            board.map_or(moves.into(), |board| moves_from_one(&board, moves))
+        });
+        renumbered.collect()
     }
 
     /// The only record, if there is just one and it is a board with a goal.

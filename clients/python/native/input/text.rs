@@ -9,8 +9,8 @@ use slidesolve::{
 
 use super::list::Builder;
 
-/// A board with any goal of its own, or why it is none.
-type Record = Result<(Board, Option<GoalSpec>), String>;
+/// A board, any goal of its own and whether its tiles counted from 0, or why it is none.
+type Record = Result<(Board, Option<GoalSpec>, bool), String>;
 
 /// Adds every record in `text`. A text with none is one invalid record.
 pub fn push_all(records: &mut Builder, text: &str, width: Option<usize>) {
@@ -32,7 +32,7 @@ pub fn push_one(records: &mut Builder, text: &str, width: Option<usize>) {
 
 fn push(records: &mut Builder, record: Record) {
     match record {
-        Ok((board, goal)) => records.push_board(&board, goal.as_ref()),
+        Ok((board, goal, from_zero)) => records.push_board(&board, goal.as_ref(), from_zero),
         Err(cause) => records.push_invalid(cause),
     }
 }
@@ -41,23 +41,27 @@ fn push(records: &mut Builder, record: Record) {
 fn read(text: &str, width: Option<usize>, mut take: impl FnMut(Record)) {
     // Most strings are a bare board, for which a `Reader`'s buffers would cost more than the answer.
     if text.contains('0')
+        && text.bytes().all(|byte| byte.is_ascii_digit() || b" ,/[]()\n".contains(&byte))
         && let Ok(board) = text.parse::<Board>()
         && width.is_none_or(|width| width == board.shape().width())
     {
-        return take(Ok((board, None)));
+        return take(Ok((board, None, false)));
     }
     let mut reader = Reader::new(text.as_bytes(), ReadOptions { width, ..ReadOptions::default() });
     let mut is_empty = true;
-    let mut read_all = || {
-        while let Some(item) = reader.next_item()? {
-            if let Item::Record(record) = item {
-                is_empty = false;
-                let board = record.board.map_err(describe);
-                take(board.map(|board| (board.clone(), record.goal.cloned())));
+    let mut read_all =
+        || {
+            while let Some(item) = reader.next_item()? {
+                if let Item::Record(record) = item {
+                    is_empty = false;
+                    let board = record.board.map_err(describe);
+                    take(board.map(|board| {
+                        (board.clone(), record.goal.cloned(), record.counts_from_zero)
+                    }));
+                }
             }
-        }
-        io::Result::Ok(())
-    };
+            io::Result::Ok(())
+        };
     match read_all() {
         Err(error) => take(Err(error.to_string())),
         Ok(()) if is_empty => take(Err("the string holds no board".into())),
