@@ -60,7 +60,7 @@ pub use search::anytime::train_network;
 #[doc(hidden)]
 pub use solver::time_limit_advice;
 pub use solver::{
-    Answer, Answers, Boards, BuildProgress, Cancel, Config, Error, GenerateError, Generated,
+    Answer, Answers, Boards, BuildProgress, Cancel, Config, Error, Extra, GenerateError, Generated,
     Invalid, Limit, LongBoard, Options, Outcome, Progress, Puzzle, Recipe, Score, Solver, Stats,
     TableState, Verdict, solve,
 };

@@ -15,14 +15,15 @@ mod matrix;
 mod process;
 mod proofs;
 mod python;
+mod rules;
 mod soak;
 mod wire;
 
 use std::fmt::Display;
 
-const SECTIONS: [&str; 12] = [
+const SECTIONS: [&str; 13] = [
     "library", "wire", "fifteen", "shapes", "load", "proofs", "sharing", "uniform", "lengths",
-    "jobs", "python", "matrix",
+    "jobs", "python", "matrix", "counting",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -47,6 +48,7 @@ async fn main() {
             "jobs" => jobs::run().await,
             "python" => python::run().await,
             "matrix" => matrix::run().await,
+            "counting" => rules::counting().await,
             "soak" => soak::run().await,
             "echo-server" => echo::serve().await,
             _ => panic!("the sections are {SECTIONS:?}, fifty and soak"),

@@ -25,6 +25,7 @@ mod serve;
 mod service;
 mod signals;
 mod solve;
+mod solve_line;
 mod tables;
 mod verify;
 

@@ -66,6 +66,7 @@ impl ResultArgs {
 }
 
 /// A result that an earlier run wrote.
+#[derive(Clone, Copy)]
 pub enum EarlierResult<'a> {
     Text(&'a str),
     /// The text of each of the command's columns.

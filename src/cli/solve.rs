@@ -3,21 +3,21 @@
 use std::{mem, process::ExitCode};
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::{
     AlgorithmArg, NotationArg, advice,
     hints::GoalHints,
     input::{BoardAndGoal, Packer},
     input_args::InputArgs,
-    labels::{Id, Label, Labels},
+    labels::{Label, Labels},
     long_boards,
-    output::{Output, Row, Text, write_number, write_stats},
+    output::{Output, Text},
     parse_time_limit,
     pictures::{PictureArgs, Pictures},
     progress::Progress,
     results::{EarlierResult, ResultArgs},
     service::{Service, ServiceArgs},
+    solve_line::{COUNT_COLUMN, COUNT_TEXT, LIST_TEXT, Line, List, columns, name},
 };
 use crate::{
     api::{Algorithm, Outcome, SolveOptions},
@@ -46,6 +46,15 @@ pub struct Args {
     /// Add every first move of a shortest solution
     #[arg(long)]
     best_moves: bool,
+    /// Add how many solutions are shortest
+    #[arg(long)]
+    count_solutions: bool,
+    /// Add that count, and a list of the shortest solutions
+    #[arg(long)]
+    all_solutions: bool,
+    /// The most solutions to list [default: 1000]
+    #[arg(long, value_name = "N", requires = "all_solutions", value_parser = clap::value_parser!(u32).range(1..))]
+    max_solutions: Option<u32>,
     /// What a written move names
     #[arg(long, value_enum, default_value_t = NotationArg::Blank)]
     notation: NotationArg,
@@ -75,6 +84,9 @@ impl Args {
             accept_suboptimal: self.accept_suboptimal,
             include_moves: self.moves || self.pictures.are_wanted(),
             include_best_moves: self.best_moves,
+            count_solutions: self.count_solutions,
+            all_solutions: self.all_solutions,
+            max_solutions: self.max_solutions.unwrap_or(0),
             include_stats: self.results.stats,
             ..SolveOptions::default()
         }
@@ -84,7 +96,7 @@ impl Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut progress = Progress::new(args.input.is_typed());
     let pictures = Pictures::new(&args.pictures)?;
-    let (output, side) = args.results.open(COLUMNS, &args.input)?;
+    let (output, side) = args.results.open(&columns(&args.options()), &args.input)?;
     let notation = args.moves.then_some(args.notation.into());
     let packer = Boards { batch: Batch::new(args.options()), options: args.options(), notation };
     let (batches, reading) = args.input.read(packer, side, progress.bar())?;
@@ -95,6 +107,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         hints: GoalHints::default(),
         moves: String::new(),
         best_moves: String::new(),
+        all_moves: Vec::new(),
         written: 0,
         all_answered: true,
     };
@@ -150,6 +163,24 @@ impl Packer for Boards {
         puzzle: Option<&BoardAndGoal>,
         record: &Record,
     ) -> Option<bool> {
+        let asked = [self.options.counts_solutions(), self.options.all_solutions];
+        // Whether it has a count, and a list.
+        let (result, has) = match result {
+            EarlierResult::Cells(cells) => {
+                let has_count = asked[0] && !cells.get(COUNT_COLUMN)?.is_empty();
+                (result, [has_count, has_count && asked[1]])
+            }
+            EarlierResult::Text(line) => {
+                let before = line.split_once(COUNT_TEXT).map_or(line, |(before, _)| before);
+                (
+                    EarlierResult::Text(before),
+                    [COUNT_TEXT, LIST_TEXT].map(|text| line.contains(text)),
+                )
+            }
+        };
+        if has[0] && has != asked {
+            return None;
+        }
         let (outcome, length, moves, best_moves) = match result {
             EarlierResult::Cells([_, outcome, steps, bound, moves, best_moves, ..]) => (
                 &**outcome,
@@ -201,12 +232,8 @@ impl Packer for Boards {
                     && are_moves_right
                     && (wants_best_moves || best_moves.is_empty()) =>
             {
-                Some(
-                    outcome == "feasible"
-                        || !wants_best_moves
-                        || length == 0
-                        || !best_moves.is_empty(),
-                )
+                let has_best_moves = !wants_best_moves || length == 0 || !best_moves.is_empty();
+                Some(outcome == "feasible" || has_best_moves && has == asked)
             }
             _ => None,
         }
@@ -221,6 +248,7 @@ struct Printer<'a> {
     /// Scratch for moves in another notation than the wire's.
     moves: String,
     best_moves: String,
+    all_moves: Vec<String>,
     /// How many results this run has written.
     written: u64,
     all_answered: bool,
@@ -256,8 +284,14 @@ impl Printer<'_> {
         let (mut moves, mut best_moves) = (answer.moves(), answer.best_moves());
         // Best moves need a proof, and the limit may come between the length's and theirs.
         let has_best_moves = self.args.best_moves && (steps == Some(0) || !best_moves.is_empty());
+        let (count, mut all_moves) = (answer.solutions(), answer.all_moves());
+        let wants_count = self.args.count_solutions || self.args.all_solutions;
         let is_answered = match outcome {
-            Outcome::Optimal => has_best_moves == self.args.best_moves,
+            Outcome::Optimal => {
+                has_best_moves == self.args.best_moves
+                    && count.is_some() == wants_count
+                    && all_moves.is_empty() != self.args.all_solutions
+            }
             Outcome::Feasible | Outcome::Unsolvable => true,
             _ => false,
         };
@@ -288,11 +322,19 @@ impl Printer<'_> {
                 read(best_moves).collect(),
                 notation,
             );
-            if notation == Notation::Number && label.counts_from_zero {
-                self.moves = notation::moves_from_zero(&self.moves);
-                self.best_moves = notation::moves_from_zero(&self.best_moves);
+            self.all_moves.clear();
+            for letters in all_moves {
+                let written = self.all_moves.push_mut(String::new());
+                notation::write_moves(written, &board, read(letters), notation);
             }
-            (moves, best_moves) = (&self.moves, &self.best_moves);
+            if notation == Notation::Number && label.counts_from_zero {
+                for moves in
+                    self.all_moves.iter_mut().chain([&mut self.moves, &mut self.best_moves])
+                {
+                    *moves = notation::moves_from_zero(moves);
+                }
+            }
+            (moves, best_moves, all_moves) = (&self.moves, &self.best_moves, &self.all_moves);
         }
         progress.count(name(outcome), steps);
         let stats = self.args.results.stats.then(|| answer.stats().unwrap_or_default());
@@ -305,70 +347,11 @@ impl Printer<'_> {
             lower_bound: answer.lower_bound(),
             moves: (self.args.moves && steps.is_some()).then_some(moves),
             best_moves: has_best_moves.then_some(best_moves),
+            solutions: wants_count.then_some(count),
+            all_moves: (self.args.all_solutions).then(|| {
+                (!all_moves.is_empty()).then(|| List(all_moves, self.args.results.format()))
+            }),
             detail: Text(answer.detail(), self.args.results.format()),
         })
-    }
-}
-
-fn name(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Optimal => "optimal",
-        Outcome::Feasible => "feasible",
-        Outcome::Unsolvable => "unsolvable",
-        Outcome::Invalid => "invalid",
-        Outcome::LimitReached => "limit_reached",
-        Outcome::InternalError | Outcome::Unspecified => "internal_error",
-    }
-}
-
-const COLUMNS: &[&str] =
-    &["id", "outcome", "steps", "lower_bound", "moves", "best_moves", "detail"];
-
-#[derive(Serialize)]
-struct Line<'a> {
-    id: Id<'a>,
-    #[serde(serialize_with = "serialize_name")]
-    outcome: Outcome,
-    steps: Option<u32>,
-    lower_bound: u32,
-    moves: Option<&'a str>,
-    best_moves: Option<&'a str>,
-    detail: Text<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    nodes: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    search_time_us: Option<u64>,
-}
-
-fn serialize_name<S: serde::Serializer>(
-    outcome: &Outcome,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(name(*outcome))
-}
-
-impl Row for Line<'_> {
-    #[inline]
-    fn write_text(&self, out: &mut Vec<u8>) {
-        match (self.outcome, self.steps) {
-            (Outcome::Optimal, Some(steps)) => write_number(out, steps),
-            (Outcome::Feasible, Some(steps)) => {
-                out.extend_from_slice(b"<=");
-                write_number(out, steps);
-            }
-            (Outcome::LimitReached, _) => {
-                out.extend_from_slice(b">=");
-                write_number(out, self.lower_bound);
-            }
-            (outcome, _) => out.extend_from_slice(name(outcome).as_bytes()),
-        }
-        let mut separator = " ";
-        for moves in [self.moves, self.best_moves] {
-            if let Some(moves) = moves.filter(|moves| !moves.is_empty()) {
-                out.extend_from_slice(mem::replace(&mut separator, " | ").as_bytes());
-                out.extend_from_slice(moves.as_bytes());
-            }
-        }
-        write_stats(out, self.nodes, self.search_time_us);
     }
 }

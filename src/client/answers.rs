@@ -20,8 +20,8 @@ pub struct Answers {
 impl Answers {
     /// The answers as columns, with a row for each record in the order of the pushes.
     ///
-    /// A detail's `index` is its row. `moves`, `best_moves` and `stats` are empty unless the options
-    /// asked for them and a server answered some board.
+    /// A detail's `index` is its row. The optional columns are empty unless the options asked for
+    /// them and a server answered some board. A row of `solutions` that is below 1 has no count.
     pub fn into_columns(self) -> SolveBatchResponse {
         self.columns
     }
@@ -88,6 +88,18 @@ impl<'a> Answer<'a> {
         self.columns.best_moves.get(self.row).map_or("", String::as_str)
     }
 
+    /// How many solutions are shortest, if that was asked for and they were all counted.
+    #[inline]
+    pub fn solutions(self) -> Option<u64> {
+        u64::try_from(*self.columns.solutions.get(self.row)?).ok().filter(|&count| count > 0)
+    }
+
+    /// The first of the shortest solutions in the order `UDLR`, if they were asked for.
+    #[inline]
+    pub fn all_moves(self) -> &'a [String] {
+        self.columns.all_moves.get(self.row).map_or(&[], |list| &list.moves)
+    }
+
     /// What the board cost, if that was asked for.
     pub fn stats(self) -> Option<SolveStats> {
         self.board.and(self.columns.stats.get(self.row).copied())
@@ -99,7 +111,7 @@ impl<'a> Answer<'a> {
         find_detail(&self.columns.details, self.row).map_or("", |detail| &detail.text)
     }
 
-    /// What stopped the proof, or the search for best moves, if anything did.
+    /// What stopped the proof, or the search for best moves or other solutions, if anything did.
     pub fn limit(self) -> Limit {
         find_detail(&self.columns.details, self.row).map_or(Limit::Unspecified, Detail::limit)
     }
@@ -153,6 +165,9 @@ impl<'a> Answer<'a> {
             stats: self.stats(),
             limit: self.limit().into(),
             suggested_time_limit_ms: self.suggested_time_limit_ms(),
+            solutions: (!self.columns.solutions.is_empty())
+                .then(|| self.solutions().map_or(-1, |count| count as i64)),
+            all_moves: self.all_moves().to_vec(),
         }
     }
 }

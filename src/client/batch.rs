@@ -1,7 +1,7 @@
 //! Boards to be solved together, and solutions to be scored together.
 
 use super::{
-    cost::{BatchCost, estimate},
+    cost::{BatchCost, LIST, estimate},
     records::{Goals, Manifest, Records},
     window::Input,
 };
@@ -69,7 +69,8 @@ impl Batch {
 
     #[inline]
     fn cost_of(&self, tiles: &[Tile], goal: &[Tile]) -> usize {
-        estimate(tiles, goal, self.options.algorithm == 0)
+        let cost = estimate(tiles, goal, self.options.algorithm == 0);
+        if self.options.all_solutions { cost.max(LIST) } else { cost }
     }
 
     /// Whether this board is likely to hold up the answers so far, and so should start the next batch.

@@ -139,6 +139,8 @@ impl Columns for SolveBatchResponse {
         transfer.column(&mut self.lower_bounds, &mut from.lower_bounds);
         transfer.column(&mut self.moves, &mut from.moves);
         transfer.column(&mut self.best_moves, &mut from.best_moves);
+        transfer.column(&mut self.solutions, &mut from.solutions);
+        transfer.column(&mut self.all_moves, &mut from.all_moves);
         transfer.column(&mut self.stats, &mut from.stats);
         transfer.details(&mut self.details, &mut from.details, from.offset);
     }

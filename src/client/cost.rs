@@ -25,6 +25,9 @@ const SHORT_SEARCH: usize = 16;
 /// A small board or a short scramble, searched without tables: up to a millisecond.
 const SHORT_SEARCH_WITHOUT_TABLES: usize = 64;
 
+/// A board whose solutions are listed, which may take megabytes.
+pub(super) const LIST: usize = 64;
+
 /// A random 4x4 board, searched with tables. From this cost on, a person may notice the wait.
 const LONG_SEARCH: usize = 128;
 

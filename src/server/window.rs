@@ -13,7 +13,8 @@ use crate::{
     solver::Memory,
 };
 
-/// The most that a chunk's results can take. This keeps every response far below a client's 4 MiB.
+/// The most that a chunk's results can take, unless it is one board's list of solutions. This keeps
+/// every response below a client's 4 MiB.
 const CHUNK_BYTES: usize = 1 << 20;
 
 /// What a stream may borrow for each worker: enough to keep it fed while results travel.
@@ -125,7 +126,7 @@ impl Window {
     /// Sets aside room for the results of up to `wanted` items of the latest batch. Returns how many.
     pub fn reserve(&mut self, wanted: usize) -> usize {
         let each = self.batches.last_key_value().map_or(1, |(_, open)| open.result_bytes);
-        let whole_chunk = wanted.min(CHUNK_BYTES / each);
+        let whole_chunk = wanted.min((CHUNK_BYTES / each).max(1));
         let results = &mut self.results;
         let unread = UNREAD_CHUNKS * (whole_chunk * each).saturating_sub(results.reserve);
         let count = if self.unread.resize(unread.max(self.unread.bytes())).is_ok()

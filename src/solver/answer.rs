@@ -1,12 +1,10 @@
-//! What comes back for one board, and for many.
+//! What comes back for one board.
 
-use std::{ops::AddAssign, time::Duration};
+use std::{num::NonZeroU64, ops::AddAssign, time::Duration};
 
-use super::{Options, job::Results};
 use crate::{
-    puzzle::{BoardError, Frame, MoveSet, Shape, Tile},
+    puzzle::{BoardError, MoveSet, Shape},
     search::OutOfMemory,
-    tables::{Distance, ExactTable},
 };
 
 /// What became of a board.
@@ -53,6 +51,30 @@ pub enum Limit {
 impl From<OutOfMemory> for Limit {
     fn from(_: OutOfMemory) -> Limit {
         Limit::Memory
+    }
+}
+
+/// What may be asked about a board beside its solution. Each needs a proof.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    /// Every first move of a shortest solution.
+    BestMoves,
+    /// The number of shortest solutions.
+    Count,
+    /// The list of them.
+    List,
+}
+
+impl Extra {
+    /// A sentence on why it is missing: a limit, in the caller's words, or else the lack of a proof.
+    pub fn explain(self, limit: Option<&str>) -> String {
+        match (self, limit) {
+            (Extra::BestMoves, Some(limit)) => format!("{limit} before every best move was found"),
+            (Extra::Count, Some(limit)) => format!("{limit} before every solution was counted"),
+            (Extra::List, Some(limit)) => format!("{limit} before the solutions were listed"),
+            (Extra::BestMoves, None) => "best moves are not known without a proof".into(),
+            (_, None) => "solutions cannot be counted without a proof".into(),
+        }
     }
 }
 
@@ -103,7 +125,7 @@ impl Summary {
     }
 
     #[inline]
-    fn steps(&self) -> Option<u32> {
+    pub fn steps(&self) -> Option<u32> {
         matches!(self.outcome, Outcome::Optimal | Outcome::Feasible).then_some(self.steps.into())
     }
 }
@@ -115,6 +137,8 @@ pub(super) struct Details {
     pub limit: Option<Limit>,
     pub suggested_time_limit: Option<Duration>,
     pub invalid: Option<Invalid>,
+    pub missing: Option<Extra>,
+    pub all_moves: Option<Vec<String>>,
 }
 
 /// One board's result.
@@ -122,12 +146,18 @@ pub(super) struct Details {
 pub struct Answer {
     pub(super) summary: Summary,
     pub(super) moves: String,
+    pub(super) solutions: Option<NonZeroU64>,
     pub(super) details: Details,
 }
 
 impl Answer {
     pub(super) fn of(outcome: Outcome) -> Answer {
-        Answer { summary: Summary::of(outcome), moves: String::new(), details: Details::default() }
+        Answer {
+            summary: Summary::of(outcome),
+            moves: String::new(),
+            solutions: None,
+            details: Details::default(),
+        }
     }
 
     /// What became of the board.
@@ -160,7 +190,24 @@ impl Answer {
         self.summary.best_moves
     }
 
-    /// What ran out, if that left the board with no solution or without its best moves.
+    /// How many solutions are shortest, if that was asked for and they were all counted. A board at its
+    /// goal has one, of no moves.
+    pub fn solutions(&self) -> Option<u64> {
+        self.solutions.map(NonZeroU64::get)
+    }
+
+    /// The first of the shortest solutions in the order `UDLR`, if they were asked for and found.
+    pub fn all_moves(&self) -> Option<&[String]> {
+        self.details.all_moves.as_deref()
+    }
+
+    /// The first thing that was asked about a solved board and not found, for lack of a proof or
+    /// because of a [limit](Answer::limit).
+    pub fn missing(&self) -> Option<Extra> {
+        self.details.missing
+    }
+
+    /// What ran out, if that left the board with no solution or with something [missing](Answer::missing).
     pub fn limit(&self) -> Option<Limit> {
         self.details.limit
     }
@@ -187,165 +234,5 @@ impl From<Invalid> for Answer {
     fn from(invalid: Invalid) -> Answer {
         let details = Details { invalid: Some(invalid), ..Details::default() };
         Answer { details, ..Answer::of(Outcome::Invalid) }
-    }
-}
-
-/// The results of many boards, in their order. Read them a board at a time or, faster, a column at a time.
-#[derive(Clone, Debug, Default)]
-pub struct Answers {
-    summaries: Vec<Summary>,
-    /// The solutions, end to end.
-    letters: String,
-    /// Where each board's solution ends. It stops at the last board that has one.
-    letter_ends: Vec<usize>,
-    /// Only for the boards that have any, by index.
-    details: Vec<(usize, Details)>,
-}
-
-impl Answers {
-    /// How many boards there are.
-    pub fn len(&self) -> usize {
-        self.summaries.len()
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.summaries.is_empty()
-    }
-
-    /// One board's result.
-    pub fn get(&self, index: usize) -> Option<Answer> {
-        Some(Answer {
-            summary: *self.summaries.get(index)?,
-            moves: self.solution(index).unwrap_or_default().to_owned(),
-            details: self.details(index).cloned().unwrap_or_default(),
-        })
-    }
-
-    /// Each board's result.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Answer> {
-        (0..self.len()).map(|index| self.get(index).expect("the index is in range"))
-    }
-
-    /// Each board's [`Answer::outcome`].
-    pub fn outcomes(&self) -> impl ExactSizeIterator<Item = Outcome> {
-        self.summaries.iter().map(|summary| summary.outcome)
-    }
-
-    /// Each board's [`Answer::steps`].
-    pub fn steps(&self) -> impl ExactSizeIterator<Item = Option<u32>> {
-        self.summaries.iter().map(Summary::steps)
-    }
-
-    /// Each board's [`Answer::lower_bound`].
-    pub fn lower_bounds(&self) -> impl ExactSizeIterator<Item = u32> {
-        self.summaries.iter().map(|summary| summary.lower_bound.into())
-    }
-
-    /// Each board's [`Answer::moves`].
-    pub fn moves(&self) -> impl ExactSizeIterator<Item = Option<&str>> {
-        (0..self.len()).map(|index| self.solution(index))
-    }
-
-    /// Each board's [`Answer::best_moves`].
-    pub fn best_moves(&self) -> impl ExactSizeIterator<Item = Option<MoveSet>> {
-        self.summaries.iter().map(|summary| summary.best_moves)
-    }
-
-    /// Each board's [`Answer::stats`].
-    pub fn stats(&self) -> impl ExactSizeIterator<Item = Stats> {
-        (0..self.len()).map(|index| self.details(index).map_or_else(Stats::default, |d| d.stats))
-    }
-
-    /// The index and the result of each board that is not answered in full, or that is invalid.
-    pub fn exceptions(&self) -> impl Iterator<Item = (usize, Answer)> {
-        let is_exception = |(index, details): &&(usize, Details)| {
-            details.limit.is_some() || self.summaries[*index].outcome != Outcome::Optimal
-        };
-        self.details
-            .iter()
-            .filter(is_exception)
-            .filter_map(|&(index, _)| Some((index, self.get(index)?)))
-    }
-
-    /// Adds the results of later boards.
-    pub fn append(&mut self, mut later: Answers) {
-        let (boards, letters) = (self.len(), self.letters.len());
-        if !later.letter_ends.is_empty() {
-            self.letter_ends.resize(boards, letters);
-            self.letter_ends.extend(later.letter_ends.iter().map(|end| letters + end));
-        }
-        self.letters += &later.letters;
-        self.summaries.append(&mut later.summaries);
-        self.details.extend(later.details.into_iter().map(|(at, details)| (boards + at, details)));
-    }
-
-    #[inline]
-    fn solution(&self, index: usize) -> Option<&str> {
-        let Summary { has_moves, steps, .. } = self.summaries[index];
-        has_moves.then(|| {
-            &self.letters[self.letter_ends[index] - usize::from(steps)..self.letter_ends[index]]
-        })
-    }
-
-    fn details(&self, index: usize) -> Option<&Details> {
-        let found = self.details.binary_search_by_key(&index, |&(at, _)| at);
-        found.ok().map(|found| &self.details[found].1)
-    }
-
-    /// Adds the answers that a table has for packed boards, up to the first invalid one. Returns how many.
-    #[inline]
-    pub(super) fn look_up(
-        &mut self,
-        table: &ExactTable,
-        frame: &Frame,
-        boards: &[Tile],
-        options: &Options,
-    ) -> usize {
-        let (first, mut end, has_moves) = (self.len(), self.letters.len(), options.moves);
-        let summary = |Distance { steps, best_moves }| {
-            let steps = steps as u16;
-            Summary { outcome: Outcome::Optimal, steps, lower_bound: steps, has_moves, best_moves }
-        };
-        let letters = has_moves.then_some(&mut self.letters);
-        let count = table.lookup_many(frame, boards, options.best_moves, letters, |found| {
-            self.summaries.push(found.map_or(Summary::of(Outcome::Unsolvable), summary));
-        });
-        if has_moves {
-            self.letter_ends.resize(first, 0);
-            self.letter_ends.extend(self.summaries[first..].iter().map(|summary| {
-                end += usize::from(summary.steps);
-                end
-            }));
-        }
-        count
-    }
-}
-
-impl Results for Answers {
-    type Item = Answer;
-
-    fn with_capacity(boards: usize) -> Answers {
-        Answers { summaries: Vec::with_capacity(boards), ..Answers::default() }
-    }
-
-    fn len(&self) -> usize {
-        self.summaries.len()
-    }
-
-    #[inline]
-    fn push(&mut self, Answer { summary, moves, details }: Answer) {
-        if summary.has_moves {
-            self.letters += &moves;
-            self.letter_ends.resize(self.len() + 1, self.letters.len());
-        }
-        if summary.outcome != Outcome::Unsolvable {
-            self.details.push((self.len(), details));
-        }
-        self.summaries.push(summary);
-    }
-
-    fn failure() -> Answer {
-        Answer::of(Outcome::InternalError)
     }
 }

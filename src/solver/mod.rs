@@ -3,16 +3,18 @@
 //! | Module | Its job |
 //! |---|---|
 //! | `handle`, `call` | The blocking calls, and the window of work that each keeps on the workers |
-//! | `boards`, `options`, `answer` | What goes in and what comes out |
+//! | `boards`, `options`, `answer`, `answers` | What goes in and what comes out |
 //! | `job` | Working through a list of items on the workers, a chunk to a task |
 //! | `solve`, `verify`, `generate` | The three kinds of job |
 //! | `proof`, `hard`, `anytime` | Which searches a board gets |
+//! | `solutions` | A board's best moves, and all of its shortest solutions |
 //! | `context`, `helpers` | A search's account of its time, and its link to the scheduler and to idle workers |
 //! | `watch`, `progress` | How a long board's bounds reach its caller, and how they are put in words |
 //! | `cache` | The tables in memory, and when to fetch more |
 //! | `engine`, `memory` | What all searches share, and how the memory limit is divided |
 
 mod answer;
+mod answers;
 mod anytime;
 mod boards;
 mod cache;
@@ -29,11 +31,13 @@ mod memory;
 mod options;
 mod progress;
 mod proof;
+mod solutions;
 mod solve;
 mod verify;
 mod watch;
 
-pub use answer::{Answer, Answers, Invalid, Limit, Outcome, Stats};
+pub use answer::{Answer, Extra, Invalid, Limit, Outcome, Stats};
+pub use answers::Answers;
 pub use boards::{Batch, Boards, Puzzle};
 pub use cache::{BuildProgress, TableState};
 pub use call::{Cancel, Progress};

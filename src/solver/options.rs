@@ -17,6 +17,12 @@ pub struct Options {
     pub moves: bool,
     /// Find every first move of a shortest solution.
     pub best_moves: bool,
+    /// Count the shortest solutions.
+    pub count_solutions: bool,
+    /// Count them, and list them too.
+    pub all_solutions: bool,
+    /// The most solutions to list. The default is 1,000. A list also ends at 3 MiB.
+    pub max_solutions: Option<u32>,
     /// Search afresh with this algorithm and no tables. The default is the fastest method that applies.
     pub algorithm: Option<Algorithm>,
     /// When verifying: how the moves are written.
@@ -26,6 +32,25 @@ pub struct Options {
 }
 
 impl Options {
+    pub(crate) const DEFAULT_MAX_SOLUTIONS: u32 = 1000;
+
+    /// The most memory that one board's list of solutions takes. It keeps a response under 4 MiB.
+    pub(crate) const LIST_BYTES: usize = 3 << 20;
+
+    /// What a solution takes in a list, beside its letters.
+    pub(crate) const LISTED_BYTES: usize = 32;
+
+    /// Whether the shortest solutions are to be counted, as they are when they are listed.
+    #[inline]
+    pub fn counts_solutions(&self) -> bool {
+        self.count_solutions || self.all_solutions
+    }
+
+    /// The most solutions to list, or the default.
+    pub(crate) fn max_solutions(&self) -> usize {
+        self.max_solutions.unwrap_or(Options::DEFAULT_MAX_SOLUTIONS) as usize
+    }
+
     /// The time limit, or the default for these options.
     pub(crate) fn time_limit(&self) -> Duration {
         // Over a century, and still far from overflowing when it is scaled or added to a time.

@@ -1,17 +1,18 @@
 //! Solving boards: by look-up where a table has the answer, and otherwise by a search.
 
-use std::{ops::Range, time::Duration};
+use std::{num::NonZeroU64, ops::Range, time::Duration};
 
 use super::{
-    Answer, Answers, Batch, Boards, Engine, Invalid, Job, Limit, Observer, Options, Outcome,
+    Answer, Answers, Batch, Boards, Engine, Extra, Invalid, Job, Limit, Observer, Options, Outcome,
     anytime,
     context::SearchContext,
     job::Results,
     proof::{Method, Proof},
+    solutions::SolutionGraph,
     watch::{JobWatch, Tracker},
 };
 use crate::{
-    puzzle::{Board, Frame, Move, MoveSet, Position, Tile},
+    puzzle::{Board, Frame, Move, Position, Tile},
     search::Bounds,
     tables::{DistanceTable, Tables},
 };
@@ -49,10 +50,13 @@ pub(super) fn lookup_run(
     answers: &mut Answers,
 ) -> bool {
     let (cached, cells) = (engine.tables.get(frame.layout()), frame.shape().cells());
-    let tables =
-        cached.as_ref().filter(|_| options.algorithm.is_none()).map(|cached| &cached.tables);
+    let table = match cached.as_ref().map(|cached| &cached.tables) {
+        _ if options.algorithm.is_some() || options.all_solutions => None,
+        Some(Tables::Exact(table)) if table.has_counts() || !options.count_solutions => Some(table),
+        _ => None,
+    };
     loop {
-        if let Some(Tables::Exact(table)) = tables {
+        if let Some(table) = table {
             boards = &boards[answers.look_up(table, frame, boards, options) * cells..];
         }
         let Some((tiles, rest)) = boards.split_at_checked(cells) else { return true };
@@ -80,7 +84,7 @@ pub(super) async fn search(
     context.start(options.time_limit());
     let (found, lower_bound) = shortest(context, &position, options).await;
     let mut answer = Answer::of(Outcome::LimitReached);
-    let Answer { summary, moves: letters, details } = &mut answer;
+    let Answer { summary, moves: letters, details, .. } = &mut answer;
     summary.lower_bound = lower_bound as u16;
     let is_proven = found.as_ref().is_ok_and(|moves| moves.len() as u32 == lower_bound);
     if is_proven {
@@ -96,14 +100,14 @@ pub(super) async fn search(
             if options.moves {
                 *letters = moves.iter().map(|&step| frame.letter(step)).collect();
             }
-            if options.best_moves && is_proven {
-                let best = best_moves(context, &position, &moves, options).await;
-                (summary.best_moves, details.limit) =
-                    (best.ok().map(|best| frame.user_moves(best)), best.err());
+            if is_proven {
+                let found = find_extras(context, frame, &position, &moves, options, &mut answer);
+                answer.details.limit = found.await.err();
             }
+            answer.details.missing = first_missing(&answer, options);
         }
     }
-    details.stats = context.stats;
+    answer.details.stats = context.stats;
     if let Some(observer) = context.engine.observer.as_ref().filter(|_| !context.spent().is_zero())
     {
         observer.board_searched(context.spent());
@@ -121,7 +125,8 @@ async fn shortest(
     if DistanceTable::cover(layout) && options.algorithm.is_none() && !options.accept_suboptimal {
         // These tables take only a moment to build, so boards wait for them. The very first board tries
         // a brief search instead, unless it wants moves: those would then depend on which board came first.
-        if !engine.tables.is_requested(layout) && !options.moves && !options.best_moves {
+        let wants_only_steps = !(options.moves || options.best_moves || options.counts_solutions());
+        if !engine.tables.is_requested(layout) && wants_only_steps {
             context.start(BRIEF_SEARCH);
             let mut proof = Proof::new(position, Method::Manhattan, Bounds::OPEN);
             if let Ok(moves) = proof.solve(context).await {
@@ -140,27 +145,39 @@ async fn shortest(
     (found, proof.lower_bound())
 }
 
-/// Every first move of a shortest solution, given one such solution.
-async fn best_moves(
+/// Adds the extras that the options ask for to an answer, given one shortest solution.
+async fn find_extras(
     context: &mut SearchContext<'_>,
+    frame: &Frame,
     position: &Position,
     solution: &[Move],
     options: &Options,
-) -> Result<MoveSet, Limit> {
-    let Some((&known, rest)) = solution.split_first() else { return Ok(MoveSet::default()) };
-    let options = Options { algorithm: None, ..*options };
-    let bounds = Bounds { lower: rest.len() as u32, upper: rest.len() as u32 };
-    let mut best = MoveSet::default().with(known);
-    for step in position.shape().moves(position.blank()).without(known) {
-        let mut child = position.clone();
-        child.slide(step);
-        let mut proof =
-            Proof::new(&child, Method::choose(context.engine, &child, &options), bounds);
-        if proof.finish(context).await?.is_some() {
-            best = best.with(step);
-        }
+    answer: &mut Answer,
+) -> Result<(), Limit> {
+    if first_missing(answer, options).is_none() {
+        return Ok(());
     }
-    Ok(best)
+    let mut graph =
+        SolutionGraph::new(position, solution, options, context.engine.search_memory.lease());
+    if options.best_moves {
+        answer.summary.best_moves = Some(frame.user_moves(graph.best_moves(context).await?));
+    }
+    if options.counts_solutions() {
+        answer.solutions = NonZeroU64::new(graph.count(context).await?);
+    }
+    if options.all_solutions {
+        answer.details.all_moves = Some(graph.list(context, frame, options.max_solutions()).await?);
+    }
+    Ok(())
+}
+
+fn first_missing(answer: &Answer, options: &Options) -> Option<Extra> {
+    let extras = [
+        (Extra::BestMoves, options.best_moves && answer.best_moves().is_none()),
+        (Extra::Count, options.counts_solutions() && answer.solutions().is_none()),
+        (Extra::List, options.all_solutions && answer.all_moves().is_none()),
+    ];
+    extras.into_iter().find_map(|(extra, is_missing)| is_missing.then_some(extra))
 }
 
 /// The job of solving a batch.

@@ -12,7 +12,7 @@ mod table;
 use std::sync::Arc;
 
 pub use build::{BuildStep, TableBuild};
-pub use exact::{Distance, ExactTable, distances::DistanceTable};
+pub use exact::{Distance, ExactTable, Wanted, distances::DistanceTable};
 pub use patterns::{Estimates, Estimator, Lookups, MAX_GROUPS, Partition, PatternDatabase};
 pub use store::{Store, StoreError};
 pub use table::{Footprint, Table, TableId, TableSet};

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::puzzle::{Layout, Shape};
 
-/// What a table of distances holds for each board: its entry, its first moves and its tiles.
-const DISTANCE_BYTES: usize = size_of::<u16>() + size_of::<u32>() + size_of::<u64>();
+/// What a table of distances holds for each board: its entry, its count, its first moves and its tiles.
+const DISTANCE_BYTES: usize = 2 * size_of::<u16>() + size_of::<u32>() + size_of::<u64>();
 
 /// Tables that are loaded, used and dropped together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,6 +7,7 @@ mod long_boards;
 mod program;
 mod resending;
 mod results;
+mod rules;
 mod solve;
 mod streaming;
 mod tables;

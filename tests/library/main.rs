@@ -2,6 +2,7 @@
 
 mod long_boards;
 mod oracle;
+mod rules;
 
 use std::{
     num::NonZeroUsize,

@@ -63,3 +63,41 @@ pub fn arrangements(cells: usize) -> Vec<u8> {
         longer
     })
 }
+
+/// Every solution of exactly `steps` moves that never undoes a move, in the order `UDLR`. No board
+/// is nearer to a goal than its `bound`.
+pub fn solutions_within(
+    width: usize,
+    board: &[u8],
+    steps: i32,
+    bound: &dyn Fn(&[u8]) -> i32,
+    is_goal: &dyn Fn(&[u8]) -> bool,
+) -> Vec<String> {
+    let (mut paths, mut solutions) = (vec![(board.to_vec(), String::new())], Vec::new());
+    while let Some((board, moves)) = paths.pop() {
+        if moves.len() as i32 == steps {
+            solutions.extend(is_goal(&board).then_some(moves));
+            continue;
+        }
+        for at in (0..4).rev().filter(|at| !moves.ends_with(LETTERS[at ^ 1])) {
+            let next = play(width, &board, LETTERS[at]);
+            let next = next.filter(|next| moves.len() as i32 + bound(next) < steps);
+            paths.extend(next.map(|next| (next, moves.clone() + LETTERS[at])));
+        }
+    }
+    solutions
+}
+
+/// Every shortest solution of a solvable board, by iterative deepening with Manhattan distance.
+pub fn shortest_solutions(width: usize, board: &[u8], goal: &[u8]) -> Vec<String> {
+    let mut homes = [0; 256];
+    goal.iter().enumerate().for_each(|(cell, &tile)| homes[tile as usize] = cell);
+    let manhattan = |board: &[u8]| {
+        let tiles = board.iter().enumerate().filter(|&(_, &tile)| tile != 0);
+        let distance =
+            |a: usize, b: usize| (a / width).abs_diff(b / width) + (a % width).abs_diff(b % width);
+        tiles.map(|(cell, &tile)| distance(cell, homes[tile as usize]) as i32).sum()
+    };
+    let within = |steps| solutions_within(width, board, steps, &manhattan, &|board| board == goal);
+    (manhattan(board)..).step_by(2).map(within).find(|found| !found.is_empty()).unwrap()
+}

@@ -16,6 +16,7 @@ mod progress;
 mod protocol;
 mod published;
 mod reflection;
+mod rules;
 mod stopping;
 mod support;
 mod tables;

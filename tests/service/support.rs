@@ -209,6 +209,8 @@ pub async fn solve_batch(client: &mut Client, batch: SolveBatchRequest) -> Solve
         whole.moves.extend(run.moves);
         whole.best_moves.extend(run.best_moves);
         whole.stats.extend(run.stats);
+        whole.solutions.extend(run.solutions);
+        whole.all_moves.extend(run.all_moves);
         whole.details.extend(run.details);
     }
     whole

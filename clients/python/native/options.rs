@@ -18,8 +18,13 @@ pub struct Asked {
     pub stats: bool,
 }
 
-/// `moves`, `best_moves`, `accept_suboptimal`, `algorithm`, `notation`, `time_limit` and `stats`.
-pub type SolveArguments = (Flag, Flag, Flag, Option<PyBackedStr>, PyBackedStr, Option<f64>, Flag);
+/// `moves`, `best_moves`, `accept_suboptimal`, `algorithm`, `notation`, `time_limit`, `stats`, and
+/// what is asked of every shortest solution.
+pub type SolveArguments =
+    (Flag, Flag, Flag, Option<PyBackedStr>, PyBackedStr, Option<f64>, Flag, EverySolution);
+
+/// `count_solutions`, `all_solutions` and `max_solutions`.
+type EverySolution = (Flag, Flag, Option<u64>);
 
 /// `replay_only`, `notation`, `time_limit` and `stats`.
 pub type VerifyArguments = (Flag, PyBackedStr, Option<f64>, Flag);
@@ -38,10 +43,20 @@ impl Asked {
             notation,
             seconds,
             Flag(stats),
+            (Flag(count_solutions), Flag(all_solutions), max_solutions),
         ) = arguments;
         let algorithm = name.as_deref().map(algorithm).transpose()?;
         let common = common(&notation, seconds)?;
-        let options = Options { moves, best_moves, accept_suboptimal, algorithm, ..common };
+        let options = Options {
+            moves,
+            best_moves,
+            accept_suboptimal,
+            algorithm,
+            count_solutions,
+            all_solutions,
+            max_solutions: max_solutions.map(|most| most.try_into().unwrap_or(u32::MAX)),
+            ..common
+        };
         Ok(Asked { options, stats })
     }
 

@@ -66,6 +66,9 @@ impl Remote {
             include_moves: options.moves,
             include_best_moves: options.best_moves,
             include_stats: stats,
+            count_solutions: options.count_solutions,
+            all_solutions: options.all_solutions,
+            max_solutions: options.max_solutions.unwrap_or(0),
             ..api::SolveOptions::default()
         };
         let batches = batches(

@@ -35,7 +35,9 @@ def test_numpy_and_datasets_store_no_label_for_an_unsolvable_board(tmp_path):
 
 def test_tables_have_nulls_and_agree_with_the_rows(solver):
     boards = [FOUR, SOLVED, UNSOLVABLE, INVALID]
-    result = solver.solve(boards, moves=True, best_moves=True, stats=True, check=False)
+    result = solver.solve(
+        boards, moves=True, best_moves=True, all_solutions=True, stats=True, check=False
+    )
     scores = solver.verify(boards, ["LU", "", "?", ""], stats=True, check=False)
     for each, name in [(result, "outcome"), (scores, "verdict")]:
         rows = [row._asdict() | {name: str(getattr(row, name))} for row in each]

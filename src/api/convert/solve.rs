@@ -5,8 +5,9 @@ use std::{ops::Range, sync::Arc};
 use super::{CallError, Packer, Policy, RequestBatch, fields};
 use crate::{
     api::{
-        self, Detail, SearchProgress, SolveBatchRequest, SolveBatchResponse, SolveOptions,
-        SolveProgressResponse, SolveRequest, SolveResponse, solve_progress_response::Update,
+        self, Detail, SearchProgress, SolutionList, SolveBatchRequest, SolveBatchResponse,
+        SolveOptions, SolveProgressResponse, SolveRequest, SolveResponse,
+        solve_progress_response::Update,
     },
     puzzle::{MoveSet, Shape},
     search::Algorithm,
@@ -28,6 +29,18 @@ impl api::Algorithm {
     }
 }
 
+impl SolveOptions {
+    /// Whether the shortest solutions are to be counted, as they are when they are listed.
+    #[inline]
+    pub fn counts_solutions(&self) -> bool {
+        self.count_solutions || self.all_solutions
+    }
+
+    fn most_listed(&self) -> Option<u32> {
+        Some(self.max_solutions).filter(|&most| most > 0)
+    }
+}
+
 #[inline]
 fn options(asked: &SolveOptions, policy: &Policy) -> Result<Options, Invalid> {
     let named = fields::known::<api::Algorithm>("algorithm", asked.algorithm)?.search();
@@ -36,6 +49,9 @@ fn options(asked: &SolveOptions, policy: &Policy) -> Result<Options, Invalid> {
         accept_suboptimal: asked.accept_suboptimal,
         moves: asked.include_moves,
         best_moves: asked.include_best_moves,
+        count_solutions: asked.count_solutions,
+        all_solutions: asked.all_solutions,
+        max_solutions: asked.most_listed(),
         ..Options::default()
     };
     policy.limit_time(options, asked.time_limit_ms)
@@ -44,9 +60,16 @@ fn options(asked: &SolveOptions, policy: &Policy) -> Result<Options, Invalid> {
 /// The most bytes that the optional parts of a result can take.
 #[inline]
 fn optional_bytes(shape: Shape, asked: &SolveOptions) -> usize {
+    let list = || {
+        let most = asked.most_listed().unwrap_or(Options::DEFAULT_MAX_SOLUTIONS) as usize;
+        most.saturating_mul(Options::LISTED_BYTES + shape.longest_solution())
+            .min(Options::LIST_BYTES)
+    };
     usize::from(asked.include_moves) * (size_of::<String>() + shape.longest_solution())
         + usize::from(asked.include_best_moves) * 2 * size_of::<String>()
         + usize::from(asked.include_stats) * 2 * size_of::<api::SolveStats>()
+        + usize::from(asked.counts_solutions()) * 2 * size_of::<i64>()
+        + if asked.all_solutions { size_of::<SolutionList>() + list() } else { 0 }
 }
 
 #[inline]
@@ -59,20 +82,23 @@ fn letters(moves: Option<MoveSet>) -> String {
     moves.unwrap_or_default().letters().to_owned()
 }
 
-fn detail(answer: &Answer, wants_best_moves: bool) -> String {
-    let limit = answer.limit().map_or("", fields::describe);
+fn count(solutions: Option<u64>) -> i64 {
+    solutions.map_or(-1, |count| count as i64)
+}
+
+fn detail(answer: &Answer) -> String {
+    let limit = answer.limit().map(fields::describe);
     match answer.outcome() {
         Outcome::Invalid => answer.invalid().map_or_else(String::new, Invalid::to_string),
         Outcome::LimitReached => {
+            let limit = limit.unwrap_or_default();
             let advice = time_limit_advice(answer.suggested_time_limit());
             format!(
                 "{limit}; accept_suboptimal gives a solution that may not be the shortest{advice}"
             )
         }
         Outcome::InternalError => fields::FAILED.into(),
-        Outcome::Feasible if wants_best_moves => "best moves are not known without a proof".into(),
-        _ if limit.is_empty() => String::new(),
-        _ => format!("{limit} before every best move was found"),
+        _ => answer.missing().map_or_else(String::new, |extra| extra.explain(limit)),
     }
 }
 
@@ -155,7 +181,7 @@ pub fn batch(
         let count_if = |asked: bool| if asked { answers.len() } else { 0 };
         let details = answers.exceptions().map(|(at, answer)| Detail {
             index: (items.start + at) as u32,
-            text: detail(&answer, asked.include_best_moves),
+            text: detail(&answer),
             limit: fields::limit(answer.limit()),
             suggested_time_limit_ms: suggested_time_limit_ms(&answer),
         });
@@ -178,6 +204,14 @@ pub fn batch(
             stats: answers.stats().take(count_if(asked.include_stats)).map(fields::stats).collect(),
             details: details.filter(|detail| !detail.text.is_empty()).collect(),
             progress: None,
+            solutions: answers
+                .solutions()
+                .take(count_if(asked.counts_solutions()))
+                .map(count)
+                .collect(),
+            all_moves: (answers.all_moves().take(count_if(asked.all_solutions)))
+                .map(|moves| SolutionList { moves: moves.unwrap_or_default().to_vec() })
+                .collect(),
         }]
     };
     let batch = Batch::new(boards, options);
@@ -263,6 +297,7 @@ impl Packer for SolvePacker {
                 );
                 let is_plain = matches!(kind, Outcome::Optimal | Outcome::Unsolvable);
                 if is_plain
+                    && !asked.counts_solutions()
                     && !(asked.include_moves | asked.include_best_moves | asked.include_stats)
                 {
                     return bare;
@@ -270,10 +305,12 @@ impl Packer for SolvePacker {
                 let answer = answers.get(at).expect("the index is in range");
                 CompactResponse::Full(Box::new(SolveResponse {
                     best_moves: letters(answer.best_moves()),
-                    detail: detail(&answer, asked.include_best_moves),
+                    detail: detail(&answer),
                     stats: asked.include_stats.then(|| fields::stats(answer.stats())),
                     limit: fields::limit(answer.limit()),
                     suggested_time_limit_ms: suggested_time_limit_ms(&answer),
+                    solutions: asked.counts_solutions().then(|| count(answer.solutions())),
+                    all_moves: answer.all_moves().unwrap_or_default().to_vec(),
                     moves: answer.into_moves().unwrap_or_default(),
                     ..bare.into()
                 }))

@@ -16,6 +16,7 @@ use crate::{
         Limit, Options,
         context::SearchContext,
         proof::{Method, Proof},
+        solutions::SHORT_SOLUTION,
     },
     tables::Tables,
 };
@@ -29,9 +30,6 @@ const MOVES_A_WASTED_MOVE: u32 = 8;
 
 /// A walk is continued by the best of this many tries, each of which costs far less than a search.
 const TRIES: usize = 8;
-
-/// Up to this many moves, a search with no tables ends before one with tables is well started.
-const SHORT_WALK: u32 = 20;
 
 /// A distance that no position of the layout exceeds.
 pub(super) fn furthest(layout: Layout) -> u32 {
@@ -104,7 +102,7 @@ async fn measure(
     // All of a position's solutions have the same parity.
     if lower + 2 <= most {
         let method = match target {
-            ..=SHORT_WALK => Method::Manhattan,
+            ..=SHORT_SOLUTION => Method::Manhattan,
             _ => Method::choose(context.engine, position, &Options::default()),
         };
         if let Method::Tables(cached) = &method

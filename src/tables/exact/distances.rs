@@ -1,5 +1,5 @@
-//! The exact table for boards of up to ten cells: the distance and best moves of every solvable
-//! position.
+//! The exact table for boards of up to ten cells: the distance, the best moves and the number of
+//! shortest solutions of every solvable position.
 //!
 //! It is filled by one breadth-first search from the goal. Solving a board is then a look-up.
 
@@ -56,6 +56,8 @@ pub struct DistanceTable {
     entries: Vec<u16>,
     /// The first moves of a shortest solution, two bits each, the first lowest.
     paths: Vec<u32>,
+    /// How many shortest solutions there are.
+    counts: Vec<u16>,
     /// The positions reached, nearest first.
     reached: Vec<Nibbles>,
     /// How many of them have been expanded.
@@ -84,11 +86,12 @@ impl DistanceTable {
             weights: std::array::from_fn(|piece| factorial(cells.saturating_sub(piece + 1)) as u32),
             entries: vec![0; solvable],
             paths: vec![0; solvable],
+            counts: vec![0; solvable],
             reached: Vec::with_capacity(solvable),
             expanded: 0,
             layers: vec![0],
         };
-        table.entries[0] = Entry::REACHED;
+        (table.entries[0], table.counts[0]) = (Entry::REACHED, 1);
         table.reached.push(Nibbles::new(layout, layout.shape().each_cell()));
         table
     }
@@ -107,18 +110,20 @@ impl DistanceTable {
             .map(|&parent| (parent, self.place(parent.homes(layout)).index))
             .collect();
         let parents: Vec<_> = (parents.into_iter())
-            .map(|(parent, index)| (parent, Entry(self.entries[index]), self.paths[index]))
+            .map(|(parent, index)| {
+                (parent, Entry(self.entries[index]), self.paths[index], self.counts[index])
+            })
             .collect();
         let mut children = Vec::with_capacity(3 * parents.len() + 1);
-        for (parent, entry, path) in parents {
+        for (parent, entry, path, count) in parents {
             let blank = parent.blank();
             let away_from_goal = neighbours.moves(blank).bits() & !entry.best_moves().bits();
             children.extend(MoveSet::from_bits(away_from_goal).map(|step| {
                 let child = parent.slide(neighbours.after(blank)[step as usize], blank);
-                (child, self.place(child.homes(layout)), path << 2 | step.reverse() as u32)
+                (child, self.place(child.homes(layout)), path << 2 | step.reverse() as u32, count)
             }));
         }
-        for (child, Place { index, swapped }, path) in children {
+        for (child, Place { index, swapped }, path, count) in children {
             let entry = &mut self.entries[index];
             if *entry == 0 {
                 *entry =
@@ -127,6 +132,7 @@ impl DistanceTable {
                 self.reached.push(child);
             }
             *entry |= 1 << (path & 3);
+            self.counts[index] += count;
         }
         self.expanded < self.reached.len()
     }
@@ -168,6 +174,12 @@ impl DistanceTable {
     pub fn entry(&self, Place { index, swapped }: Place) -> Option<Entry> {
         let entry = self.entries[index];
         (swapped == (entry & Entry::SWAPPED != 0)).then_some(Entry(entry))
+    }
+
+    /// The number of shortest solutions of the solvable position at a place.
+    #[inline(always)]
+    pub fn solutions(&self, place: Place) -> u64 {
+        self.counts[place.index].into()
     }
 
     /// Gives `take` each move of a shortest solution of a position that is `distance` from the goal.

@@ -23,6 +23,15 @@ pub struct Distance {
     pub steps: u32,
     /// Every first move of a shortest solution, in the user's frame, if they were asked for.
     pub best_moves: Option<MoveSet>,
+    /// How many solutions are shortest, if that was asked for and the table [knows](ExactTable::has_counts).
+    pub solutions: Option<u64>,
+}
+
+/// What a look-up is to find beside the distance.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub best_moves: bool,
+    pub count: bool,
 }
 
 /// The exact table of one layout. Clones share its memory.
@@ -33,6 +42,12 @@ pub enum ExactTable {
 }
 
 impl ExactTable {
+    /// Whether it holds how many shortest solutions each board has.
+    #[inline]
+    pub fn has_counts(&self) -> bool {
+        matches!(self, ExactTable::Distances(_))
+    }
+
     /// A shortest solution of a solvable position.
     pub fn solve(&self, position: &Position) -> Vec<Move> {
         match self {
@@ -57,7 +72,7 @@ impl ExactTable {
         &self,
         frame: &Frame,
         boards: &[Tile],
-        best_moves: bool,
+        Wanted { best_moves, count: wants_count }: Wanted,
         mut solutions: Option<&mut String>,
         mut found: impl FnMut(Option<Distance>),
     ) -> usize {
@@ -85,6 +100,7 @@ impl ExactTable {
                         found(entry.map(|entry| Distance {
                             steps: entry.distance(),
                             best_moves: best_moves.then(|| frame.user_moves(entry.best_moves())),
+                            solutions: wants_count.then(|| table.solutions(place)),
                         }));
                     }
                     count += places.len();
@@ -101,7 +117,11 @@ impl ExactTable {
                             letters.extend(moves.iter().map(|&step| frame.letter(step)));
                         }
                         let best = || frame.user_moves(table.best_moves(&position));
-                        Distance { steps: moves.len() as u32, best_moves: best_moves.then(best) }
+                        Distance {
+                            steps: moves.len() as u32,
+                            best_moves: best_moves.then(best),
+                            solutions: None,
+                        }
                     }));
                     count += 1;
                 }
@@ -149,13 +169,17 @@ mod tests {
                 positions.iter().flat_map(|each| frame.board(each).tiles().to_vec()).collect();
             boards.resize(boards.len() + 2 * frame.shape().cells(), 0);
             let (mut letters, mut found) = (String::new(), Vec::new());
-            let count = table.lookup_many(&frame, &boards, true, Some(&mut letters), |each| {
-                found.push(each.unwrap())
-            });
+            let count = table.lookup_many(
+                &frame,
+                &boards,
+                Wanted { best_moves: true, count: false },
+                Some(&mut letters),
+                |each| found.push(each.unwrap()),
+            );
             assert_eq!((count, found.len()), (301, 301), "it stops at an invalid board");
 
             let mut letters = letters.chars().filter_map(Move::from_letter);
-            for (position, Distance { steps, best_moves }) in positions.iter().zip(found) {
+            for (position, Distance { steps, best_moves, .. }) in positions.iter().zip(found) {
                 let mut board = frame.board(position);
                 letters
                     .by_ref()

@@ -51,14 +51,25 @@ impl<'py> Output<'py> {
     }
 
     /// Integers if every board has a number, and floats with NaN if one does not.
-    fn numbers(self, column: Vec<i32>) -> Object<'py> {
-        if !column.contains(&MISSING) {
+    fn numbers<T>(self, column: Vec<T>) -> Object<'py>
+    where
+        T: Element + IntoPyObject<'py> + Copy + Into<i64>,
+    {
+        let is_missing = |number: T| number.into() == i64::from(MISSING);
+        if !column.iter().copied().any(is_missing) {
             return self.plain(column);
         } else if self.is_one {
             return Ok(self.none());
         }
-        let float = |&number: &i32| if number == MISSING { f64::NAN } else { number.into() };
+        let float = |&number: &T| if is_missing(number) { f64::NAN } else { number.into() as f64 };
         self.plain(column.iter().map(float).collect())
+    }
+
+    fn lists(self, column: Option<Vec<Vec<String>>>) -> Object<'py> {
+        match column {
+            Some(mut column) if self.is_one => column.swap_remove(0).into_bound_py_any(self.py),
+            column => column.into_bound_py_any(self.py),
+        }
     }
 
     fn texts(self, column: Option<Texts>) -> Object<'py> {

@@ -2,14 +2,19 @@
 
 use pyo3::{prelude::*, types::PyTuple};
 use slidesolve::{
-    Answer, Answers, Board, Move, MoveSet, Notation, Outcome,
+    Answer, Answers, Board, Move, MoveSet, Notation, Outcome, Shape,
     api::{self, SolveBatchResponse},
     notation::{moves_from_zero, write_first_moves, write_moves},
     time_limit_advice,
 };
 
-use super::{Costs, Details, FAILED, Output, Texts, bound, extend_details, or_missing, padded};
+use super::{
+    Costs, Details, FAILED, MISSING, Output, Texts, bound, extend_details, or_missing, padded,
+};
 use crate::{input::Parts, options::Asked};
+
+/// A record's shape and tiles, if it has any.
+type Record<'a> = Option<(Shape, &'a [u8])>;
 
 /// The fields of Python's `Solutions`.
 pub struct Solutions {
@@ -21,6 +26,8 @@ pub struct Solutions {
     best_moves: Option<Texts>,
     /// The best moves again, each a bit in the order `UDLR`.
     best_move_bits: Vec<u8>,
+    counts: Option<Vec<i64>>,
+    all_moves: Option<Vec<Vec<String>>>,
     details: Details,
     costs: Option<Costs>,
 }
@@ -44,6 +51,8 @@ impl Solutions {
             moves: options.moves.then(Texts::default),
             best_moves: options.best_moves.then(Texts::default),
             best_move_bits: vec![],
+            counts: options.counts_solutions().then(Vec::new),
+            all_moves: options.all_solutions.then(Vec::new),
             details: vec![],
             costs: stats.then(Costs::default),
         }
@@ -58,6 +67,7 @@ impl Solutions {
         self.steps.push(or_missing(answer.steps()));
         self.outcomes.push(code(answer.outcome()));
         self.extend_moves([answer.moves()], [answer.best_moves()]);
+        self.extend_solutions([answer.solutions()], [answer.all_moves()]);
         self.costs.iter_mut().for_each(|costs| costs.push(answer.stats()));
     }
 
@@ -69,6 +79,7 @@ impl Solutions {
         self.steps.extend(answers.steps().map(or_missing));
         self.outcomes.extend(answers.outcomes().map(code));
         self.extend_moves(answers.moves(), answers.best_moves());
+        self.extend_solutions(answers.solutions(), answers.all_moves());
         if let Some(costs) = &mut self.costs {
             answers.stats().for_each(|stats| costs.push(stats));
         }
@@ -85,6 +96,10 @@ impl Solutions {
         self.extend_moves(
             padded(&later.moves, rows).map(|moves| moves.map(String::as_str)),
             padded(&later.best_moves, rows).map(|moves| Some(moves_in(moves?).collect())),
+        );
+        self.extend_solutions(
+            padded(&later.solutions, rows).map(|count| u64::try_from(*count?).ok()),
+            padded(&later.all_moves, rows).map(|list| Some(&list?.moves[..])),
         );
         self.costs.iter_mut().for_each(|costs| costs.extend_from_wire(&later.stats, rows));
         extend_details(&mut self.details, first, later.details);
@@ -106,6 +121,20 @@ impl Solutions {
         }
     }
 
+    fn extend_solutions<'a>(
+        &mut self,
+        counts: impl IntoIterator<Item = Option<u64>>,
+        lists: impl IntoIterator<Item = Option<&'a [String]>>,
+    ) {
+        if let Some(column) = &mut self.counts {
+            let counts = counts.into_iter().map(|count| count.filter(|&count| count > 0));
+            column.extend(counts.map(|count| count.map_or(MISSING.into(), |count| count as i64)));
+        }
+        if let Some(column) = &mut self.all_moves {
+            column.extend(lists.into_iter().map(|list| list.unwrap_or_default().to_vec()));
+        }
+    }
+
     #[inline]
     fn push_lower_bound(&mut self, index: usize, lower_bound: u32, steps: i32) {
         let lower_bound = bound(lower_bound, steps);
@@ -120,15 +149,14 @@ impl Solutions {
         let cause = match (answer.outcome(), answer.invalid(), answer.limit()) {
             (_, Some(cause), _) => cause.to_string(),
             (Outcome::InternalError, ..) => FAILED.into(),
-            (Outcome::Feasible, ..) if self.best_moves.is_some() => {
-                "best moves are not known without a proof".into()
-            }
             (Outcome::LimitReached, _, Some(limit)) => format!(
                 "{limit}; accept_suboptimal=True gives a solution that may not be the shortest{}",
                 time_limit_advice(answer.suggested_time_limit())
             ),
-            (_, _, Some(limit)) => format!("{limit} before every best move was found"),
-            _ => return,
+            (.., limit) => match answer.missing() {
+                Some(extra) => extra.explain(limit.map(|limit| limit.to_string()).as_deref()),
+                None => return,
+            },
         };
         self.details.push((index, cause));
     }
@@ -143,30 +171,39 @@ impl Solutions {
         if notation == Notation::Blank {
             return;
         }
-        let rewrite = |column: Texts, write: &dyn Fn(&mut String, &Board, &str)| {
+        // Appends what `write` makes of the letters of the board with this index.
+        type Write<'a> = &'a dyn Fn(&mut String, &Board, &str);
+        let append =
+            |out: &mut String, (index, record): (usize, Record), letters: &str, write: Write| {
+                let (start, board) =
+                    (out.len(), record.and_then(|(shape, tiles)| Board::new(shape, tiles).ok()));
+                board.iter().for_each(|board| write(out, board, letters));
+                if notation == Notation::Number && from_zero.binary_search(&index).is_ok() {
+                    let numbers = moves_from_zero(&out[start..]);
+                    out.replace_range(start.., &numbers);
+                }
+            };
+        let rewrite = |column: Texts, write: Write| {
             let mut rewritten = Texts::default();
-            for (index, record) in parts.records().enumerate().take(column.ends.len()) {
-                let board = record.and_then(|(shape, tiles)| Board::new(shape, tiles).ok());
-                let letters = column.get(index);
-                rewritten.push_with(|out| {
-                    let start = out.len();
-                    board.iter().for_each(|board| write(out, board, letters));
-                    if notation == Notation::Number && from_zero.binary_search(&index).is_ok() {
-                        let numbers = moves_from_zero(&out[start..]);
-                        out.replace_range(start.., &numbers);
-                    }
-                });
+            for record in parts.records().enumerate().take(column.ends.len()) {
+                rewritten.push_with(|out| append(out, record, column.get(record.0), write));
             }
             rewritten
         };
-        self.moves = self.moves.take().map(|column| {
-            rewrite(column, &|out, board, moves| write_moves(out, board, moves_in(moves), notation))
-        });
+        let solution: Write =
+            &|out, board, moves| write_moves(out, board, moves_in(moves), notation);
+        self.moves = self.moves.take().map(|column| rewrite(column, solution));
         self.best_moves = self.best_moves.take().map(|column| {
             rewrite(column, &|out, board, moves| {
                 write_first_moves(out, board, moves_in(moves).collect(), notation);
             })
         });
+        for (list, record) in self.all_moves.iter_mut().flatten().zip(parts.records().enumerate()) {
+            for moves in list {
+                let letters = std::mem::take(moves);
+                append(moves, record, &letters, solution);
+            }
+        }
         if notation == Notation::Tile {
             for bits in &mut self.best_move_bits {
                 *bits = MoveSet::from_bits(*bits).map(Move::reverse).collect::<MoveSet>().bits();
@@ -193,6 +230,8 @@ impl Solutions {
             output.details(self.details)?,
             nodes,
             search_time_us,
+            self.counts.map_or_else(|| Ok(output.none()), |counts| output.numbers(counts))?,
+            output.lists(self.all_moves)?,
             if has_best_moves { output.plain(self.best_move_bits)? } else { output.none() },
         ];
         PyTuple::new(output.py, fields)

@@ -4,7 +4,7 @@ from ._errors import UnansweredError
 from ._results import Scores, Solutions
 from ._rows import Outcome, Score, Solution, Verdict
 
-# An optimal board that has a detail was proven in time, but its best moves were not.
+# An optimal board that has a detail was proven in time, but its best moves or count were not.
 _UNANSWERED_OUTCOMES = frozenset(Outcome) - {Outcome.FEASIBLE, Outcome.UNSOLVABLE}
 # Wrong and malformed moves are answers.
 _UNANSWERED_VERDICTS = frozenset({Verdict.INVALID_BOARD, Verdict.INTERNAL_ERROR})

@@ -47,6 +47,9 @@ class Methods(Handle):
         width: int | None = None,
         moves: bool = False,
         best_moves: bool = False,
+        count_solutions: bool = False,
+        all_solutions: bool = False,
+        max_solutions: int | None = None,
         notation: Notation = "blank",
         time_limit: float | None = None,
         accept_suboptimal: bool = False,
@@ -61,10 +64,15 @@ class Methods(Handle):
         `goal` is a name, one board for all, or one for each. `width` is that of flat boards that
         are not square. `time_limit` is in seconds a board. With `check`, a board that is invalid,
         reaches a limit or fails raises `UnansweredError`. `on_long_board` is given the bounds of
-        each board that takes long, several times a second.
+        each board that takes long, several times a second. `all_solutions` lists up to
+        `max_solutions` of the shortest solutions, 1,000 by default, and counts them all.
         """
         given = plain(boards), plain(goal), width
-        options = moves, best_moves, accept_suboptimal, algorithm, notation, time_limit, stats
+        most = None if max_solutions is None else whole("max_solutions", max_solutions, 1)
+        options = (
+            moves, best_moves, accept_suboptimal, algorithm, notation, time_limit, stats,
+            (count_solutions, all_solutions, most),
+        )  # fmt: skip
         is_one, fields, error = self._run(
             Backend.solve, progress, given, options, on_long_board=on_long_board
         )

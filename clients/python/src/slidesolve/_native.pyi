@@ -7,6 +7,7 @@ from ._rows import LongBoard
 
 _Input: TypeAlias = tuple[object, object, int | None]
 _Report: TypeAlias = Callable[[int, int, float | None, list[LongBoard]], object] | None
+_EverySolution: TypeAlias = tuple[bool, bool, int | None]
 _Ended: TypeAlias = tuple[bool, tuple[Any, ...], BaseException | None]
 
 VERSION: str
@@ -33,7 +34,7 @@ class Backend:
     def solve(
         self,
         boards: _Input,
-        arguments: tuple[bool, bool, bool, str | None, str, float | None, bool],
+        arguments: tuple[bool, bool, bool, str | None, str, float | None, bool, _EverySolution],
         report: _Report,
     ) -> _Ended: ...
     def verify(

@@ -98,6 +98,10 @@ class Solutions(Result[Solution]):
     """With `stats`: the boards that each search generated. A look-up generates none."""
     search_time_us: NDArray[np.int64] | None
     """With `stats`: the microseconds that each search took."""
+    solutions: NDArray[Any] | None
+    """If asked for: how many solutions are shortest."""
+    all_moves: list[list[str]] | None
+    """If asked for: the first of those in the order `UDLR`. It is empty where there are none."""
     _best_move_bits: NDArray[np.uint8] | None
 
     @cached_property
@@ -138,16 +142,22 @@ class Solutions(Result[Solution]):
             self.details.get(index),
             _number(self.nodes, index),
             _number(self.search_time_us, index),
+            _number(self.solutions, index),
+            None if self.all_moves is None else self.all_moves[index],
         )
 
     def _columns(self) -> Columns:
-        from ._tables import Names, Texts, numbers
+        from ._tables import Lists, Names, Numbers, Texts, numbers
 
         columns: Columns = {"outcome": Names(self.outcomes, Outcome)}
         columns |= numbers(steps=self.steps, lower_bound=self.lower_bounds)
         for name, moves in [("moves", self.moves), ("best_moves", self.best_moves)]:
             if moves is not None:
                 columns[name] = Texts.of_moves(moves, self.steps)
+        if self.solutions is not None:
+            columns["solutions"] = Numbers(self.solutions, "int64")
+        if self.all_moves is not None:
+            columns["all_moves"] = Lists([moves or None for moves in self.all_moves])
         columns |= numbers(nodes=self.nodes, search_time_us=self.search_time_us)
         return columns | {"detail": Texts.of_details(self.details, len(self))}
 

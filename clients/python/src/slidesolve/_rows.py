@@ -60,6 +60,8 @@ class Solution(NamedTuple):
     detail: str | None
     nodes: int | None
     search_time_us: int | None
+    solutions: int | None
+    all_moves: list[str] | None
 
 
 def solution(
@@ -71,13 +73,15 @@ def solution(
     detail: str | None,
     nodes: int | None,
     search_time_us: int | None,
+    solutions: int | None,
+    all_moves: list[str] | None,
     _best_move_bits: object = None,
 ) -> Solution:
     """The row with these values of the columns, where missing moves are empty strings."""
     if steps != 0:
         moves, best_moves = moves or None, best_moves or None
     row = (steps, OUTCOMES[outcome], lower_bound, moves, best_moves, detail, nodes, search_time_us)
-    return tuple.__new__(Solution, row)
+    return tuple.__new__(Solution, (*row, solutions, all_moves or None))
 
 
 class LongBoard(NamedTuple):

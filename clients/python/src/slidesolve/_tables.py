@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 
 
 class Numbers(NamedTuple):
-    """Integers or booleans, or floats that stand for 32-bit integers with NaN for none."""
+    """Integers or booleans, or floats that stand for integers with NaN for none."""
 
     values: NDArray[Any]
+    integers: str = "int32"
 
     def _split(self) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         if self.values.dtype.kind != "f":
             return self.values, np.zeros(len(self.values), np.bool_)
-        return np.nan_to_num(self.values).astype(np.int32), np.isnan(self.values)
+        return np.nan_to_num(self.values).astype(self.integers), np.isnan(self.values)
 
     def to_arrow(self) -> Any:
         import pyarrow as pa
@@ -97,6 +98,20 @@ class Texts(NamedTuple):
         return pd.array(self.values, "string")
 
 
+class Lists(NamedTuple):
+    """Lists of strings, with None for none."""
+
+    values: list[list[str] | None]
+
+    def to_arrow(self) -> Any:
+        import pyarrow as pa
+
+        return pa.array(self.values, pa.list_(pa.string()))
+
+    def to_pandas(self) -> Any:
+        return self.values
+
+
 class Grids(NamedTuple):
     """Boards of shape (n, height, width), each as a list of its rows."""
 
@@ -113,7 +128,7 @@ class Grids(NamedTuple):
         return self.boards.tolist()
 
 
-Columns = dict[str, Numbers | Names | Texts | Grids]
+Columns = dict[str, Numbers | Names | Texts | Lists | Grids]
 
 
 def numbers(**columns: NDArray[Any] | None) -> Columns:

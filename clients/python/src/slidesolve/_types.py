@@ -37,6 +37,9 @@ class SolveOptions(CommonOptions, total=False):
     width: int | None
     moves: bool
     best_moves: bool
+    count_solutions: bool
+    all_solutions: bool
+    max_solutions: int | None
     notation: Notation
     accept_suboptimal: bool
     algorithm: Algorithm | None

@@ -1,0 +1,34 @@
+"""Every shortest solution."""
+
+import numpy as np
+import pytest
+
+import slidesolve
+
+TWO_WAYS = ["0 3/2 1", "1 2/3 0", "0 3/1 2"]
+
+
+def test_solutions_are_counted_and_listed(solver):
+    assert solver.solve("8 6 7/2 5 4/3 0 1", count_solutions=True).solutions == 40
+    result = solver.solve(TWO_WAYS, all_solutions=True)
+    np.testing.assert_array_equal(result.solutions, [2, 1, np.nan])
+    assert result.all_moves == [["DRULDR", "RDLURD"], [""], []]
+    assert [row.all_moves for row in result] == [["DRULDR", "RDLURD"], [""], None]
+    table = result.to_arrow()
+    assert str(table["solutions"].type) == "int64"
+    assert table["solutions"].to_pylist() == [2, 1, None]
+    assert table["all_moves"].to_pylist() == [["DRULDR", "RDLURD"], [""], None]
+    assert result.to_pandas()["all_moves"][0] == ["DRULDR", "RDLURD"]
+
+
+def test_a_list_has_a_cap_and_a_notation(solver):
+    row = solver.solve(TWO_WAYS[0], all_solutions=True, max_solutions=1, notation="number")
+    assert (row.solutions, row.all_moves) == (2, ["2 1 3 2 1 3"])
+    with pytest.raises(ValueError, match="max_solutions"):
+        solver.solve(TWO_WAYS[0], all_solutions=True, max_solutions=0)
+
+
+def test_the_columns_are_there_only_when_asked_for():
+    result = slidesolve.solve(TWO_WAYS)
+    assert (result.solutions, result.all_moves, result[0].solutions) == (None, None, None)
+    assert not {"solutions", "all_moves"} & set(result.to_arrow().column_names)
