@@ -119,6 +119,17 @@ fn a_long_task_keeps_half_the_time_under_a_flood_of_new_ones() {
 }
 
 #[test]
+fn helpers_run_only_while_nothing_else_waits() {
+    let mut bench = Bench::new();
+    let [helpers, call, build] = [GroupKind::Help, GroupKind::Ordered, GroupKind::Build].map(|kind| bench.group(kind));
+    bench.add(&helpers, 0, ENDLESS, SLICE);
+    assert_eq!(bench.run(2), [0, 0]);
+    bench.add(&call, 1, 3, SLICE);
+    bench.add(&build, 2, 3, SLICE);
+    assert_eq!((count(&bench.run(6), 0), bench.run(2)), (0, vec![0, 0]));
+}
+
+#[test]
 fn a_build_gets_half_the_time_beside_any_number_of_calls() {
     for calls in [1, 32, 500] {
         let mut bench = Bench::new();

@@ -14,6 +14,8 @@ pub mod bounded;
 mod breadth;
 mod budget;
 mod spare;
+#[cfg(test)]
+mod testing;
 
 use std::sync::Arc;
 

@@ -49,6 +49,22 @@ async fn one_batch_of_hard_boards_uses_every_worker() {
 }
 
 #[tokio::test]
+async fn one_long_proof_or_beam_uses_every_worker_and_easy_boards_still_get_one() {
+    let server = Server::with(|config| config.engine.workers = std::num::NonZeroUsize::new(3));
+    let mut client = server.client().await;
+    for accept_suboptimal in [false, true] {
+        let mut long = hard(0, FOR_EVER);
+        long.options.get_or_insert_default().accept_suboptimal = accept_suboptimal;
+        let call = client.solve_stream(held_open([long])).await.unwrap();
+        eventually(async || info(&mut client).await.busy_workers == 3).await;
+        let fresh = SolveOptions { algorithm: Algorithm::Bfs.into(), ..Default::default() };
+        assert_eq!(client.solve(with(fresh, easy(0))).await.unwrap().into_inner().steps, Some(4));
+        drop(call);
+        eventually(async || info(&mut client).await.busy_workers == 0).await;
+    }
+}
+
+#[tokio::test]
 async fn many_paused_searches_do_not_use_up_each_others_memory() {
     let server = Server::one_worker(|config| config.engine.search_memory = Some(48 << 20));
     let options =

@@ -1,22 +1,16 @@
 //! These test the search alone. A beam's solution would hide a path that it had lost.
 
-use std::{
-    collections::VecDeque,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-    thread,
-    time::Duration,
-};
+use std::{collections::VecDeque, time::Duration};
 
 use fastrand::Rng;
-use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{split::Grid, *};
 use crate::{
     puzzle::{Layout, Shape},
-    search::{Bounds, Lease, MemoryBudget, Search, SearchStatus, SharedWork, TimeSlice},
+    search::{Bounds, Lease, MemoryBudget, Search, SearchStatus, TimeSlice, testing::finish},
     sys::bits::PORTABLE,
-    tables::{PatternDatabase, Table, TableBuild, TableId, Tables},
+    tables::{PatternDatabase, Table, TableBuild, TableId, TableSet, Tables},
 };
 
 /// The tables of each of a shape's classes.
@@ -58,29 +52,6 @@ impl Databases {
         };
         moves.len() as u32
     }
-}
-
-/// Runs a search to its end, in slices of this length, while other threads join and leave it.
-fn finish(search: &mut dyn Search, helpers: usize, slice: Duration) -> SearchStatus {
-    let (offer, is_done) = (Mutex::new(None::<Arc<dyn SharedWork>>), AtomicBool::new(false));
-    let help = || {
-        while !is_done.load(Relaxed) {
-            let work = offer.lock().clone();
-            if !work.is_some_and(|work| work.work(TimeSlice::of(slice))) {
-                thread::yield_now();
-            }
-        }
-    };
-    thread::scope(|scope| {
-        (0..helpers).for_each(|_| drop(scope.spawn(help)));
-        let mut status = Ok(SearchStatus::Paused);
-        while status == Ok(SearchStatus::Paused) {
-            *offer.lock() = search.shared_work();
-            status = search.run(TimeSlice::of(slice));
-        }
-        is_done.store(true, Relaxed);
-        status.unwrap()
-    })
 }
 
 fn census(ends: &[End; 2], bound: u32, width: usize) -> [Census; 2] {
@@ -254,5 +225,38 @@ fn a_tournament_prefers_strong_partitions_to_weak_ones() {
                 meeting(&ends, Split::best(&censuses, bound, 1 << 16), 1 << 16, 1 << 30);
             finish(&mut search, 0, Duration::from_secs(1))
         });
+    }
+}
+
+#[test]
+#[ignore = "needs SLIDESOLVE_TEST_DATA, and builds the catalogue"]
+fn any_partitions_of_the_catalogue_give_published_5x5_lengths() {
+    let (shape, mut rng) = ("5x5".parse().unwrap(), Rng::with_seed(6));
+    let set = TableSet::Catalogue(shape);
+    let build = |ids: &[TableId]| {
+        let first = TableBuild::new(ids[0], &[]).finish();
+        let rest = ids[1..].iter().map(|&id| TableBuild::new(id, std::slice::from_ref(&first)).finish());
+        rest.chain([first.clone()]).collect::<Vec<_>>()
+    };
+    let Tables::Heuristic(catalogue) = Tables::new(set, &build(&set.ids())) else { unreachable!() };
+    let databases = Databases(Layout::all(shape).map(|layout| (layout, catalogue.clone())).collect());
+
+    let folder = std::env::var("SLIDESOLVE_TEST_DATA").unwrap();
+    let text = std::fs::read_to_string(format!("{folder}/uniform24.tsv")).unwrap();
+    let mut rows: Vec<Vec<_>> = text.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    rows.sort_by_key(|row| row[6].parse::<u64>().unwrap());
+    for row in &rows[..8] {
+        let homes = row[3].split(' ').map(|tile| tile.parse().unwrap());
+        let (start, distance) = (Position::from_homes(Layout::corner(shape), homes), row[5].parse().unwrap());
+        let candidates = databases.candidates(&start);
+        let ends = End::both(&start, candidates.each_ref().map(|all| [(); 2].map(|()| rng.choice(all).unwrap())));
+        let censuses = census(&ends, distance, 16);
+        let mut search = |bound| {
+            let split = Split::best(&censuses, bound, 1 << 26);
+            finish(&mut meeting(&ends, split, 1 << 26, 1 << 30), rng.usize(..2), Duration::from_millis(1))
+        };
+        assert_eq!(search(distance - 2), SearchStatus::AboveUpperBound, "{}", row[0]);
+        let SearchStatus::Solved(moves) = search(distance) else { panic!("{}", row[0]) };
+        assert!(moves.len() as u32 == distance && start.is_solved_by(&moves));
     }
 }

@@ -5,7 +5,7 @@ use pathfinding::prelude::bfs_bidirectional;
 use super::*;
 use crate::{
     puzzle::{Layout, Move, Shape},
-    search::{Algorithm, MemoryBudget, OutOfMemory, SearchStatus, TimeSlice},
+    search::{Algorithm, MemoryBudget, OutOfMemory, SearchStatus, TimeSlice, testing},
     sys::bits::PORTABLE,
     tables::{Table, Tables},
 };
@@ -16,12 +16,7 @@ fn lease() -> Lease {
 
 /// Runs a search to its end, pausing it as often as it can be paused.
 fn finish(mut search: Box<dyn Search>) -> SearchStatus {
-    loop {
-        match search.run(TimeSlice::of(Duration::ZERO)).unwrap() {
-            SearchStatus::Paused => {}
-            result => return result,
-        }
-    }
+    testing::finish(&mut *search, 0, Duration::ZERO)
 }
 
 fn solution(search: Box<dyn Search>) -> Vec<Move> {
@@ -76,6 +71,20 @@ fn manhattan_search_agrees_with_breadth_first_search_on_any_shape() {
         let position = Position::scrambled(layout, rng.usize(..longest), &mut rng);
         check(&position, |bounds| with_manhattan(&position, bounds, lease()));
     }
+}
+
+#[test]
+fn threads_that_share_a_manhattan_search_find_the_same_path_as_one() {
+    let (layout, mut rng) = (Layout::corner(Shape::new(6, 6).unwrap()), fastrand::Rng::with_seed(6));
+    let mut most_nodes = 0;
+    for steps in 10..56 {
+        let position = Position::scrambled(layout, steps, &mut rng);
+        let start = || with_manhattan(&position, Bounds::OPEN, lease());
+        let mut shared = start();
+        assert_eq!(testing::finish(&mut *shared, 3, Duration::ZERO), finish(start()));
+        most_nodes = most_nodes.max(shared.nodes());
+    }
+    assert!(most_nodes > 100_000, "no search was long enough to share");
 }
 
 #[test]
@@ -173,7 +182,7 @@ fn hard_boards() -> (Arc<PatternDatabase>, Vec<Position>) {
 }
 
 #[test]
-fn the_path_depends_on_neither_the_slices_nor_the_processor() {
+fn the_path_depends_on_neither_the_slices_nor_the_threads_nor_the_processor() {
     let (tables, boards) = hard_boards();
     let mut most_nodes = 0;
     for position in &boards {
@@ -185,6 +194,7 @@ fn the_path_depends_on_neither_the_slices_nor_the_processor() {
         let mut whole = start();
         let result = whole.run(TimeSlice::of(Duration::from_secs(3600)));
         assert_eq!(result, Ok(SearchStatus::Solved(moves)));
+        assert_eq!(result, Ok(testing::finish(&mut *start(), 3, Duration::from_micros(50))));
         most_nodes = most_nodes.max(whole.nodes());
     }
     assert!(most_nodes > 200_000, "no search reached its depth-first phase");

@@ -1,7 +1,10 @@
 //! How each shape's tiles are divided into groups. One such division is a *partition*.
 //!
 //! A drawing marks each tile's home with its group's letter, and the blank's with a dot. Compact
-//! groups are best, since tiles get in the way of those whose homes are near their own.
+//! groups are best, since tiles get in the way of those whose homes are near their own. A pair is
+//! best when the two cut the board in different places. On 10×2 and from 21 cells up, each pair is the one with the
+//! fewest sampled nodes among those of compact groups that were
+//! tried with the blank in a corner.
 
 use crate::puzzle::Layout;
 
@@ -16,12 +19,12 @@ fn drawings(layout: Layout) -> [&'static str; 2] {
         (7, 2) => [".aaabbb/aaaabbb", ".aaabbb/aaabbbb"],
         (8, 2) => [".aaabbbb/aaaacbbb", ".aaacbbb/aaaabbbb"],
         (9, 2) => [".aaacbbbb/aaaaccbbb", ".aaaccbbb/aaaacbbbb"],
-        (10, 2) => [".aaabbbccc/aaaabbbccc", ".abbbcccdd/aabbbcccdd"],
+        (10, 2) => [".aaabbbccc/aaaabbbccc", ".aaabbcccc/aaaabbbbcc"],
         (11, 2) => [".aabbbcccdd/aaabbbcccdd", ".abbbcccddd/aabbbcccddd"],
         (12, 2) => [".aabbbcccddd/aaabbbcccddd", ".aaabbbccddd/aaabbbcccddd"],
         (5, 3) => [".aabb/aaabb/aabbb", ".aabb/aabbb/aaabb"],
         (6, 3) => [".aabbb/aaacbb/aaccbb", ".abbcc/aabbcc/aabbcc"],
-        (7, 3) => [".abbccd/aabbccd/aabbccd", ".aaabbb/aaacbbb/dddcccc"],
+        (7, 3) => [".aabbcc/aabbdcc/aabbdcc", ".abbbcc/aabbbcc/aaaddcc"],
         (8, 3) => [".abbccdd/aabbccdd/aabbccdd", ".aaabbbb/aaacddbb/cccccddd"],
         (5, 4) => [".aabb/aaabb/aacbb/ccccc", ".aaaa/bbaaa/bbccc/bbccc"],
         (6, 4) => [".aabbb/aaabbb/cccddd/cccddd", ".abbcc/aabbcc/aabbcc/dddddd"],
