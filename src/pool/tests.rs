@@ -121,7 +121,8 @@ fn a_long_task_keeps_half_the_time_under_a_flood_of_new_ones() {
 #[test]
 fn helpers_run_only_while_nothing_else_waits() {
     let mut bench = Bench::new();
-    let [helpers, call, build] = [GroupKind::Help, GroupKind::Ordered, GroupKind::Build].map(|kind| bench.group(kind));
+    let [helpers, call, build] =
+        [GroupKind::Help, GroupKind::Ordered, GroupKind::Build].map(|kind| bench.group(kind));
     bench.add(&helpers, 0, ENDLESS, SLICE);
     assert_eq!(bench.run(2), [0, 0]);
     bench.add(&call, 1, 3, SLICE);

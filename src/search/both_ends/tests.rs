@@ -235,25 +235,36 @@ fn any_partitions_of_the_catalogue_give_published_5x5_lengths() {
     let set = TableSet::Catalogue(shape);
     let build = |ids: &[TableId]| {
         let first = TableBuild::new(ids[0], &[]).finish();
-        let rest = ids[1..].iter().map(|&id| TableBuild::new(id, std::slice::from_ref(&first)).finish());
+        let rest =
+            ids[1..].iter().map(|&id| TableBuild::new(id, std::slice::from_ref(&first)).finish());
         rest.chain([first.clone()]).collect::<Vec<_>>()
     };
     let Tables::Heuristic(catalogue) = Tables::new(set, &build(&set.ids())) else { unreachable!() };
-    let databases = Databases(Layout::all(shape).map(|layout| (layout, catalogue.clone())).collect());
+    let databases =
+        Databases(Layout::all(shape).map(|layout| (layout, catalogue.clone())).collect());
 
     let folder = std::env::var("SLIDESOLVE_TEST_DATA").unwrap();
     let text = std::fs::read_to_string(format!("{folder}/uniform24.tsv")).unwrap();
-    let mut rows: Vec<Vec<_>> = text.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    let mut rows: Vec<Vec<_>> =
+        text.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     rows.sort_by_key(|row| row[6].parse::<u64>().unwrap());
     for row in &rows[..8] {
         let homes = row[3].split(' ').map(|tile| tile.parse().unwrap());
-        let (start, distance) = (Position::from_homes(Layout::corner(shape), homes), row[5].parse().unwrap());
+        let (start, distance) =
+            (Position::from_homes(Layout::corner(shape), homes), row[5].parse().unwrap());
         let candidates = databases.candidates(&start);
-        let ends = End::both(&start, candidates.each_ref().map(|all| [(); 2].map(|()| rng.choice(all).unwrap())));
+        let ends = End::both(
+            &start,
+            candidates.each_ref().map(|all| [(); 2].map(|()| rng.choice(all).unwrap())),
+        );
         let censuses = census(&ends, distance, 16);
         let mut search = |bound| {
             let split = Split::best(&censuses, bound, 1 << 26);
-            finish(&mut meeting(&ends, split, 1 << 26, 1 << 30), rng.usize(..2), Duration::from_millis(1))
+            finish(
+                &mut meeting(&ends, split, 1 << 26, 1 << 30),
+                rng.usize(..2),
+                Duration::from_millis(1),
+            )
         };
         assert_eq!(search(distance - 2), SearchStatus::AboveUpperBound, "{}", row[0]);
         let SearchStatus::Solved(moves) = search(distance) else { panic!("{}", row[0]) };

@@ -75,7 +75,8 @@ fn manhattan_search_agrees_with_breadth_first_search_on_any_shape() {
 
 #[test]
 fn threads_that_share_a_manhattan_search_find_the_same_path_as_one() {
-    let (layout, mut rng) = (Layout::corner(Shape::new(6, 6).unwrap()), fastrand::Rng::with_seed(6));
+    let (layout, mut rng) =
+        (Layout::corner(Shape::new(6, 6).unwrap()), fastrand::Rng::with_seed(6));
     let mut most_nodes = 0;
     for steps in 10..56 {
         let position = Position::scrambled(layout, steps, &mut rng);
