@@ -130,7 +130,7 @@ fn solver(workers: Option<NonZeroUsize>, time_limit: Duration) -> Solver {
     process::cache_tables(&["5x5"]);
     let cache_dir = Some(process::scratch("tables"));
     let solver =
-        Solver::new(&Config { workers, cache_dir, memory: Some(8 << 30), ..Config::default() })
+        Solver::new(&Config { workers, cache_dir, memory: Some(16 << 30), ..Config::default() })
             .unwrap();
     solver.preload(&boards::standard("5x5")).unwrap();
     solver.with_options(Options { time_limit: Some(time_limit), ..Options::default() })

@@ -26,7 +26,8 @@ const LEAST_BITS_PER_NODE: f64 = 3.0;
 /// About how many children a node has.
 const BRANCHING: f64 = 2.1;
 
-/// While the first end's nodes do not fit the filter, their price rises by this factor.
+/// While the first end's nodes do not fit the filter, their price rises by this factor, or by the
+/// fourth root of the excess if that is more.
 const PRICE_STEP: f64 = 1.5;
 
 impl Region {
@@ -136,10 +137,14 @@ impl Grid {
         let mut best = vec![(Vec::new(), [0.0; 2]); columns + 1];
         for row in 0..rows {
             let count = |end: usize, column| censuses[end].count(self.costs(row, column)[end]);
-            for (width, (widths, nodes)) in best.iter_mut().enumerate() {
-                widths.push(width);
-                nodes[0] += (0..width).map(|column| count(0, column)).sum::<f64>();
-                nodes[1] += (width..columns).map(|column| count(1, column)).sum::<f64>();
+            let mut sums = [0.0; 2];
+            for width in 0..=columns {
+                best[width].0.push(width);
+                best[width].1[0] += sums[0];
+                best[columns - width].1[1] += sums[1];
+                if width < columns {
+                    sums = [sums[0] + count(0, width), sums[1] + count(1, columns - 1 - width)];
+                }
             }
             for width in (0..columns).rev() {
                 if price(&best[width + 1].1) < price(&best[width].1) {
@@ -156,12 +161,12 @@ impl Split {
     /// parity. If the censuses' regions leave a gap, the split is still exact, and its nodes are infinite.
     pub fn best(censuses: &[Census; 2], bound: u32, bytes: usize) -> Split {
         let grid = Grid::new(bound, censuses.each_ref().map(|census| census.lowest));
-        let room = 8.0 * bytes as f64 / LEAST_BITS_PER_NODE * BRANCHING;
+        let room = 8.0 * bytes.max(8) as f64 / LEAST_BITS_PER_NODE * BRANCHING;
         let with_first = |first: usize| {
             let mut prices = [1.0; 2];
             let (mut widths, mut nodes) = grid.cheapest(censuses, prices);
             while nodes[first] > room && prices[first] < nodes[first] && nodes[first].is_finite() {
-                prices[first] *= PRICE_STEP;
+                prices[first] *= (nodes[first] / room).powf(0.25).max(PRICE_STEP);
                 (widths, nodes) = grid.cheapest(censuses, prices);
             }
             grid.split(&widths, first, nodes)

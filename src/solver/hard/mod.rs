@@ -4,6 +4,9 @@
 //! search that finds none of `L - 2`. A census predicts what that search will cost, and small shares of
 //! that cost go to whatever may lower it: wider beams, and a choice of partitions.
 
+#[cfg(test)]
+mod tests;
+
 use std::{sync::Arc, time::Duration};
 
 use super::{
@@ -29,18 +32,28 @@ const FIRST_BEAMS: Duration = Duration::from_millis(6);
 const EARLY_BEAM_SHARE: f64 = 0.02;
 const BEAM_SHARE: f64 = 0.1;
 
+/// Their share of the time left if the proof will not fit, when a shorter solution may make it fit.
+const HOPEFUL_BEAM_SHARE: f64 = 0.25;
+
+/// Wide beams seldom miss, so for a proof longer than this their time grows only as its square root.
+const LONG_PROOF: Duration = Duration::from_secs(40);
+
 /// Each round of beams takes so many times as long as all before it, at most and at least.
 const BEAM_GROWTH: [f64; 2] = [6.0, 1.5];
 
 /// The shares of the predicted time for the census, and for choosing partitions.
-const CENSUS_SHARE: f64 = 0.005;
+const CENSUS_SHARE: f64 = 0.015;
 const TOURNAMENT_SHARE: f64 = 0.1;
 
 /// The least and the greatest width of a census. At the greatest, it is good to about a fifth.
-const WIDTHS: [usize; 2] = [4, 256];
+const WIDTHS: [usize; 2] = [12, 256];
+
+/// A census looks no further than this above the lower bound. Its cost grows as the square, and a search
+/// that far takes at least a million times as long as the last.
+const HORIZON: u32 = 32;
 
 /// The share of the time that the catalogue usually saves, with a tournament's cost taken off.
-const CATALOGUE_SAVING: f64 = 0.5;
+const CATALOGUE_SAVING: f64 = 0.35;
 
 /// The time a node on one worker, until a search has run for long enough to measure it.
 const GUESSED_SECONDS_PER_NODE: f64 = 30e-9;
@@ -67,8 +80,8 @@ pub(super) struct HardProof<'a> {
     bounds: Bounds,
     /// False if the caller would rather have a short solution than a high lower bound.
     needs_proof: bool,
-    /// The census of `ends`, and its width.
-    census: Option<([Census; 2], usize)>,
+    /// The census of `ends`, its width, and its bound.
+    census: Option<([Census; 2], usize, u32)>,
     /// What the first census took for each unit of width, on one worker.
     seconds_per_width: f64,
     /// Whether the catalogue has been asked for.
@@ -137,18 +150,19 @@ impl<'a> HardProof<'a> {
             if time_left.is_zero() {
                 return Err(Limit::Time);
             }
-            let Some((_, width)) = self.census else {
+            let Some((_, width, horizon)) =
+                self.census.as_ref().filter(|(.., end)| *end >= self.bounds.lower)
+            else {
                 self.take_census(context, team, target, WIDTHS[0]).await?;
                 continue;
             };
+            let (width, is_in_sight, target) = (*width, target <= *horizon, target.min(*horizon));
             let split = self.split(context, target);
-            self.nodes_needed = Some(split.nodes());
+            self.nodes_needed = is_in_sight.then_some(split.nodes());
             let needed = self.time_for(context, split.nodes());
             let (fits, at_stake) =
                 (needed <= time_left.mul_f64(FITTING_SHARE), needed.min(time_left));
-            let beam_share = if self.has_wished { BEAM_SHARE } else { EARLY_BEAM_SHARE };
-            let beam_time =
-                at_stake.mul_f64(beam_share).min(self.beam_time.mul_f64(BEAM_GROWTH[0]));
+            let beam_time = self.next_beam_time(at_stake, fits);
             let wanted_width = self.width_for(context, at_stake.mul_f64(CENSUS_SHARE));
 
             if beam_time >= self.beam_time.mul_f64(BEAM_GROWTH[1]) {
@@ -172,21 +186,31 @@ impl<'a> HardProof<'a> {
         Ok(())
     }
 
+    /// The time that another round of beams deserves, when the rest will take `at_stake`.
+    fn next_beam_time(&self, at_stake: Duration, fits: bool) -> Duration {
+        let share = match (self.has_wished, fits) {
+            (false, _) => EARLY_BEAM_SHARE,
+            (true, true) => BEAM_SHARE,
+            (true, false) => HOPEFUL_BEAM_SHARE,
+        };
+        let tapered = share * LONG_PROOF.div_duration_f64(at_stake).sqrt().min(1.0);
+        at_stake.mul_f64(tapered).min(self.beam_time.mul_f64(BEAM_GROWTH[0]))
+    }
+
     /// The best split for a bound, with as much memory as there is now.
     fn split(&self, context: &SearchContext<'_>, bound: u32) -> Split {
-        let (censuses, _) = self.census.as_ref().expect("there is a census");
+        let (censuses, ..) = self.census.as_ref().expect("there is a census");
         Split::best(censuses, bound, context.engine.search_memory.fair_share())
     }
 
     /// The split with the highest bound that is expected to take no more than `time`, or else the lowest.
     fn highest_split(&self, context: &SearchContext<'_>, target: u32, time: Duration) -> Split {
-        let splits = (self.bounds.lower + 2..=target)
-            .rev()
-            .step_by(2)
-            .map(|bound| self.split(context, bound));
-        let mut fitting = splits
-            .filter(|split| self.time_for(context, split.nodes()) <= time.mul_f64(FITTING_SHARE));
-        fitting.next().unwrap_or_else(|| self.split(context, self.bounds.lower))
+        let mut splits =
+            (self.bounds.lower..=target).step_by(2).map(|bound| self.split(context, bound));
+        let lowest = splits.next().expect("the target is not below the lower bound");
+        let fits =
+            |split: &Split| self.time_for(context, split.nodes()) <= time.mul_f64(FITTING_SHARE);
+        splits.take_while(fits).last().unwrap_or(lowest)
     }
 
     /// That split, or its rehearsal if it is long and has had none.
@@ -241,13 +265,15 @@ impl<'a> HardProof<'a> {
         bound: u32,
         width: usize,
     ) -> Result<(), Limit> {
+        let bound = bound.min(self.bounds.lower + HORIZON);
         let (start, (_lease, granted)) = (context.spent(), lease_for_width(context, width));
         let survey =
             Survey::new(vec![self.ends.clone()], Region::all(&self.ends, bound), granted, 0);
         let censuses = self.survey(context, team, survey).await?.remove(0);
         // Two workers can share a census: one for each end.
         let seconds = (context.spent() - start).as_secs_f64() * context.workers().min(2) as f64;
-        (self.census, self.seconds_per_width) = (Some((censuses, width)), seconds / granted as f64);
+        (self.census, self.seconds_per_width) =
+            (Some((censuses, width, bound)), seconds / granted as f64);
         Ok(())
     }
 
@@ -292,10 +318,13 @@ impl<'a> HardProof<'a> {
             };
         let Some(catalogue) = catalogue else { return Ok(()) };
 
-        let split =
-            self.highest_split(context, target, at_stake.div_f64(FITTING_SHARE * CATALOGUE_SAVING));
+        let split = self.highest_split(
+            context,
+            target,
+            at_stake.div_f64(FITTING_SHARE * (1.0 - CATALOGUE_SAVING)),
+        );
         let candidates = partitions(self.position, [&catalogue; 2]);
-        let (_lease, widest) = lease_for_width(context, WIDTHS[1].min(budget / WIDTHS[0]));
+        let (_lease, widest) = lease_for_width(context, WIDTHS[1]);
         let mut tournament = Tournament::new(&self.ends, &split, candidates, budget, widest);
         while let Some(survey) = tournament.next_round() {
             tournament.record(&self.survey(context, team, survey).await?);
@@ -315,7 +344,7 @@ impl<'a> HardProof<'a> {
         let (memory, bound, predicted) =
             (&context.engine.search_memory, split.bound, split.nodes());
         // What the proof needs beyond this search. It is nothing if this is the last.
-        let later = self.nodes_needed.filter(|_| Some(bound) != self.target(team)).unwrap_or(0.0);
+        let later = if Some(bound) == self.target(team) { Some(0.0) } else { self.nodes_needed };
         let mut lease = memory.lease();
         // If another search has just taken the memory, the filter is one word, which is only slower.
         lease.resize(split.filter_bytes().min(memory.fair_share())).ok();
@@ -336,7 +365,8 @@ impl<'a> HardProof<'a> {
                     Some((context.spent() - first_node_at).as_secs_f64() / nodes as f64);
             }
             // A search that outlasts its prediction is expected to take a tenth longer again.
-            self.nodes_needed = Some(later + (predicted - nodes as f64).max(nodes as f64 / 10.0));
+            let rest = (predicted - nodes as f64).max(nodes as f64 / 10.0);
+            self.nodes_needed = later.map(|later| later + rest);
             let status = status?;
             match &status {
                 SearchStatus::Solved(moves) => team.offer(moves),

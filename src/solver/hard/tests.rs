@@ -23,12 +23,14 @@ fn start_class() -> Layout {
 /// A solver that has the tables of both ends.
 fn solver(workers: usize, search_memory: Option<usize>) -> Solver {
     let (workers, cache_dir) = (NonZeroUsize::new(workers), Some(FOLDER.path().into()));
-    let solver = Solver::new(&Config { workers, cache_dir, search_memory, ..Config::default() }).unwrap();
+    let solver =
+        Solver::new(&Config { workers, cache_dir, search_memory, ..Config::default() }).unwrap();
     let mut tiles: Vec<_> = frame().shape().each_cell().collect();
     tiles.swap(0, start_class().blank().into());
     solver.preload(&Board::new(frame().shape(), &tiles).unwrap()).unwrap();
     solver.preload(frame().goal()).unwrap();
-    solver.with_options(Options { time_limit: Some(Duration::from_secs(3600)), ..Options::default() })
+    solver
+        .with_options(Options { time_limit: Some(Duration::from_secs(3600)), ..Options::default() })
 }
 
 /// The forward search's length, and its nodes, unless it would take too many.
@@ -54,14 +56,20 @@ static BOARDS: LazyLock<Vec<(Position, u32)>> = LazyLock::new(|| {
         let (distance, nodes) = forward(&solver, &position, Bounds::OPEN)?;
         (nodes > 4_000_000).then_some((position, distance?))
     };
-    walks.filter(|walk| walk.layout_as_goal() == start_class()).filter_map(measured).take(4).collect()
+    walks
+        .filter(|walk| walk.layout_as_goal() == start_class())
+        .filter_map(measured)
+        .take(4)
+        .collect()
 });
 
 fn solve(solver: &Solver, position: &Position) -> Answer {
     let answer = solver.solve(frame().board(position)).unwrap();
     if let Some(letters) = answer.moves() {
         let mut board = frame().board(position);
-        assert!(letters.chars().all(|letter| board.slide(Move::from_letter(letter).unwrap()).is_some()));
+        assert!(
+            letters.chars().all(|letter| board.slide(Move::from_letter(letter).unwrap()).is_some())
+        );
         assert_eq!((&board, Some(letters.len() as u32)), (frame().goal(), answer.steps()));
     }
     answer
@@ -69,8 +77,17 @@ fn solve(solver: &Solver, position: &Position) -> Answer {
 
 #[test]
 fn neither_the_workers_nor_the_memory_nor_accepting_any_solution_changes_a_proven_length() {
-    let any = Options { accept_suboptimal: true, time_limit: Some(Duration::from_secs(3600)), ..Options::default() };
-    let solvers = [solver(1, None), solver(3, None), solver(2, Some(4 << 20)), solver(2, None).with_options(any)];
+    let any = Options {
+        accept_suboptimal: true,
+        time_limit: Some(Duration::from_secs(3600)),
+        ..Options::default()
+    };
+    let solvers = [
+        solver(1, None),
+        solver(3, None),
+        solver(2, Some(4 << 20)),
+        solver(2, None).with_options(any),
+    ];
     for (position, distance) in &*BOARDS {
         for solver in &solvers {
             let answer = solve(solver, position);
@@ -81,12 +98,17 @@ fn neither_the_workers_nor_the_memory_nor_accepting_any_solution_changes_a_prove
 
 #[test]
 fn best_moves_are_those_after_which_the_forward_search_finds_a_shorter_solution() {
-    let options = Options { best_moves: true, time_limit: Some(Duration::from_secs(3600)), ..Options::default() };
+    let options = Options {
+        best_moves: true,
+        time_limit: Some(Duration::from_secs(3600)),
+        ..Options::default()
+    };
     let solver = solver(2, None).with_options(options);
     for (position, distance) in &BOARDS[..2] {
         let best = solve(&solver, position).best_moves().unwrap();
         for step in position.shape().moves(position.blank()) {
-            let (mut child, bounds) = (position.clone(), Bounds { lower: distance - 1, upper: distance - 1 });
+            let (mut child, bounds) =
+                (position.clone(), Bounds { lower: distance - 1, upper: distance - 1 });
             child.slide(step);
             let is_best = forward(&solver, &child, bounds).unwrap().0.is_some();
             assert_eq!(best.contains(frame().user_move(step)), is_best);
@@ -97,7 +119,8 @@ fn best_moves_are_those_after_which_the_forward_search_finds_a_shorter_solution(
 #[test]
 fn a_proof_that_will_not_fit_gives_a_lower_bound_and_says_what_limit_would_do() {
     let limit = Duration::from_millis(400);
-    let solver = solver(2, None).with_options(Options { time_limit: Some(limit), ..Options::default() });
+    let solver =
+        solver(2, None).with_options(Options { time_limit: Some(limit), ..Options::default() });
     // The goal turned half way round, and then made solvable with its blank in the start's class.
     let mut homes: Vec<_> = frame().shape().each_cell().collect();
     homes.reverse();

@@ -1,7 +1,7 @@
 //! The catalogue: every division of a 5×5 board into four compact groups of six, for every goal class.
 //!
 //! No partition is good for all boards. Given the best four for its start and its goal, a board takes
-//! about a third of the nodes that it takes with its classes' own. Some hundreds of partitions share
+//! about 0.6 times the nodes that it takes with its classes' own. Some hundreds of partitions share
 //! forty tables, because the same few groups recur in them, mirrored and rotated.
 
 use std::{collections::BTreeSet, sync::LazyLock};

@@ -2,9 +2,8 @@
 //!
 //! A drawing marks each tile's home with its group's letter, and the blank's with a dot. Compact
 //! groups are best, since tiles get in the way of those whose homes are near their own. A pair is
-//! best when the two cut the board in different places. On 10×2 and from 21 cells up, each pair is the one with the
-//! fewest sampled nodes among those of compact groups that were
-//! tried with the blank in a corner.
+//! best when the two cut the board in different places. On 10×2 and from 21 cells up, each pair had
+//! the fewest sampled nodes, within the sampling's error, of those tried with the blank in a corner.
 
 use crate::puzzle::Layout;
 
