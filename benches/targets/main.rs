@@ -21,9 +21,10 @@ mod wire;
 
 use std::fmt::Display;
 
-const SECTIONS: [&str; 13] = [
+#[rustfmt::skip]
+const SECTIONS: [&str; 14] = [
     "library", "wire", "fifteen", "shapes", "load", "proofs", "sharing", "uniform", "lengths",
-    "jobs", "python", "matrix", "counting",
+    "jobs", "python", "matrix", "counting", "multi-tile",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -49,6 +50,7 @@ async fn main() {
             "python" => python::run().await,
             "matrix" => matrix::run().await,
             "counting" => rules::counting().await,
+            "multi-tile" => rules::multi_tile(),
             "soak" => soak::run().await,
             "echo-server" => echo::serve().await,
             _ => panic!("the sections are {SECTIONS:?}, fifty and soak"),

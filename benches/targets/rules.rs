@@ -1,6 +1,8 @@
-//! Every shortest solution, through the library.
+//! Every shortest solution and other rules, through the library.
 
-use slidesolve::{Answers, Boards, Config, Options, Solver};
+use std::process::Command;
+
+use slidesolve::{Answers, Board, Boards, Config, Metric, Options, Solver};
 
 use crate::{
     boards, medians,
@@ -38,5 +40,71 @@ pub async fn counting() {
         .await;
         let measure = format!("Counting on random {size} boards, CPU, against the steps alone");
         row(&measure, times(ratio), target, format!("{} against {}", time(counts), time(steps)));
+    }
+}
+
+/// The CPU time that `slidy-cli` takes for some boards with these flags, and the steps of each solution.
+fn peer(flags: &[&str], metric: Metric, boards: &[Board]) -> (f64, Vec<Option<u32>>) {
+    let mut slidy = Command::new("slidy");
+    slidy.arg("solve").args(flags).env("XDG_CACHE_HOME", process::scratch("peer"));
+    let (cost, output) = process::run(&mut slidy, &boards::lines(boards));
+    // It writes a run of one letter as that letter and a count.
+    let steps = |line: &str| {
+        let runs = line.split(|c: char| c.is_ascii_alphabetic()).skip(1);
+        Some(
+            runs.map(|count| count.parse().ok().filter(|_| metric == Metric::Single).unwrap_or(1))
+                .sum(),
+        )
+    };
+    (cost.cpu, output.lines().map(steps).collect())
+}
+
+/// Compares the CPU time of a board with the peer's, less what it takes to start, and checks that the
+/// steps agree.
+fn compare(
+    what: &str,
+    target: &str,
+    (flags, metric): (&[&str], Metric),
+    boards: &[Board],
+    ours: (f64, Answers),
+) {
+    let (start, _) = peer(flags, metric, &boards::walks(&Board::standard(boards[0].shape()), 1, 1));
+    let (cpu, steps) = peer(flags, metric, boards);
+    assert!(ours.1.steps().eq(steps));
+    let theirs = (cpu - start) / boards.len() as f64;
+    let from = format!("{} against {} a board", time(ours.0), time(theirs));
+    row(&format!("{what}, CPU, against `slidy-cli`"), times(theirs / ours.0), target, from);
+}
+
+/// The peer's tables are built, and that is compared, only if the benchmark's folder lacks them.
+pub fn multi_tile() {
+    crate::targets("The multi-tile metric");
+    let (rules, metric) = (&["-m", "mtm"][..], Metric::Multi);
+    let options = Options { metric, ..Options::default() };
+    let solver = Solver::new(&Config { cache_dir: None, ..Config::default() }).unwrap();
+    for (size, count, target) in [("3x3", 1 << 19, "150×"), ("4x4", 100, "20×")] {
+        let (goal, before) = (boards::standard(size), cpu_of(libc::RUSAGE_SELF));
+        solver.with_options(options).preload(&goal).unwrap();
+        let ours = cpu_of(libc::RUSAGE_SELF) - before;
+        let (theirs, _) = peer(rules, metric, &boards::walks(&goal, 1, 1));
+        if size == "4x4" {
+            let megabytes =
+                solver.tables().iter().map(|table| table.bytes).max().unwrap() as f64 / 1e6;
+            row("4×4 tables", format!("{megabytes:.0} MB"), "Under 500 MB", "");
+            // Loading them takes a fraction of a second.
+            let (ratio, theirs) = match theirs > 10.0 {
+                true => (times(theirs / ours), time(theirs)),
+                false => ("Not compared".into(), "tables that were cached".into()),
+            };
+            row(
+                "Building them, CPU, against `slidy-cli`",
+                ratio,
+                "5×",
+                format!("{} against {theirs}", time(ours)),
+            );
+        }
+        let boards = boards::random(&goal, count);
+        let ours = measure(&solver, options, &Boards::from_iter(&boards));
+        compare(&format!("Random {size} boards"), target, (rules, metric), &boards, ours);
     }
 }

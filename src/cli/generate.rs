@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::{
-    GoalArg,
+    GoalArg, MetricArg,
     destination::DestinationArgs,
     interrupt,
     output::{Format, Grid, Output, Row},
@@ -41,6 +41,9 @@ pub struct Args {
     /// In place of --count, so many at each distance of --steps. With --distinct, all that exist where there are fewer
     #[arg(long, value_name = "N", requires = "steps", conflicts_with = "count", value_parser = clap::value_parser!(u64).range(1..))]
     per_distance: Option<u64>,
+    /// What counts as one step
+    #[arg(long, value_enum, default_value_t = MetricArg::Single)]
+    metric: MetricArg,
     /// Never repeat a board
     #[arg(long)]
     distinct: bool,
@@ -86,6 +89,7 @@ impl Args {
             min_steps: self.steps.as_ref().map(|steps| *steps.start()),
             max_steps: self.steps.as_ref().map(|steps| *steps.end()),
             distinct: self.distinct,
+            metric: self.metric.field(),
             time_limit_ms: self.time_limit.unwrap_or(0),
             ..GenerateRequest::default()
         }

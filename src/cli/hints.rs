@@ -8,7 +8,7 @@ use super::input::BoardAndGoal;
 use crate::{
     client::Answer,
     notation::{self, Notation, Record},
-    puzzle::{Board, Frame, Shape},
+    puzzle::{Board, Frame, Metric, Shape},
 };
 
 /// How many solutions are tried with other flags. A wrong flag shows in the first few.
@@ -58,14 +58,15 @@ impl GoalHints {
 /// Notices, once, that a failed solution is right in another notation or for another common goal.
 pub struct SolutionHints {
     notation: Notation,
+    metric: Metric,
     tried: usize,
     /// The flags that make it right, for the thread that prints.
     pub flags: Arc<OnceLock<String>>,
 }
 
 impl SolutionHints {
-    pub fn new(notation: Notation) -> SolutionHints {
-        SolutionHints { notation, tried: 0, flags: Arc::default() }
+    pub fn new(notation: Notation, metric: Metric) -> SolutionHints {
+        SolutionHints { notation, metric, tried: 0, flags: Arc::default() }
     }
 
     pub fn check(&mut self, puzzle: &BoardAndGoal, record: &Record) {
@@ -75,8 +76,13 @@ impl SolutionHints {
         self.tried += 1;
         let end = |notation| {
             let mut board = puzzle.board.clone();
-            let replay =
-                notation::replay(&mut board, &record.moves(notation).ok()?, notation).ok()?;
+            let replay = notation::replay_in(
+                self.metric,
+                &mut board,
+                &record.moves(notation).ok()?,
+                notation,
+            )
+            .ok()?;
             (replay.steps > 0 && replay.illegal.is_none()).then_some(board)
         };
         if end(self.notation).as_ref() == Some(puzzle.goal) {

@@ -40,8 +40,9 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    api::Algorithm,
+    api::{self, Algorithm},
     notation::{GoalSpec, Notation, ReadError},
+    puzzle::Metric,
 };
 
 /// Solves sliding-tile puzzles in bulk, with proven step counts.
@@ -164,6 +165,29 @@ impl FromStr for GoalArg {
 
     fn from_str(text: &str) -> Result<GoalArg, ReadError> {
         Ok(GoalArg { spec: text.parse()?, text: text.to_owned() })
+    }
+}
+
+/// The values of `--metric`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MetricArg {
+    /// Each tile that slides
+    Single,
+    /// Sliding several tiles of a row or column at once
+    Multi,
+}
+
+impl MetricArg {
+    fn get(self) -> Metric {
+        match self {
+            MetricArg::Single => Metric::Single,
+            MetricArg::Multi => Metric::Multi,
+        }
+    }
+
+    /// A request's `metric` field.
+    fn field(self) -> i32 {
+        api::Metric::from(self.get()).into()
     }
 }
 

@@ -112,9 +112,10 @@ fn describe(server: &str, info: &GetInfoResponse) -> Result<String, fmt::Error> 
     line("table-memory", &ByteSize(limits.table_memory_bytes))?;
     line("stall-timeout", &time(limits.stall_timeout_ms))?;
     for table in &info.tables {
+        let metric = if table.metric() == crate::api::Metric::Multi { " (multi-tile)" } else { "" };
         let state = if table.ready { "ready" } else { "being built or loaded" };
         line(
-            &format!("table {}x{}", table.width, table.height),
+            &format!("table {}x{}{metric}", table.width, table.height),
             &format_args!("blank in cell {}, {}, {state}", table.blank_cell, ByteSize(table.bytes)),
         )?;
     }

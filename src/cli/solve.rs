@@ -5,7 +5,7 @@ use std::{mem, process::ExitCode};
 use anyhow::Result;
 
 use super::{
-    AlgorithmArg, NotationArg, advice,
+    AlgorithmArg, MetricArg, NotationArg, advice,
     hints::GoalHints,
     input::{BoardAndGoal, Packer},
     input_args::InputArgs,
@@ -40,6 +40,9 @@ A line of text is 4 (proven shortest), <=93 (a solution, not proven shortest),
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
+    /// What counts as one step
+    #[arg(long, value_enum, default_value_t = MetricArg::Single)]
+    metric: MetricArg,
     /// Add a solution
     #[arg(long)]
     moves: bool,
@@ -79,6 +82,7 @@ impl Args {
     fn options(&self) -> SolveOptions {
         let algorithm = self.algorithm.map(Algorithm::from).unwrap_or_default();
         SolveOptions {
+            metric: self.metric.field(),
             algorithm: algorithm.into(),
             time_limit_ms: self.time_limit.unwrap_or(0),
             accept_suboptimal: self.accept_suboptimal,
@@ -156,7 +160,7 @@ impl Packer for Boards {
         mem::replace(&mut self.batch, Batch::new(self.options))
     }
 
-    /// A length must fit the board's parity and Manhattan distance, and a solution must solve it.
+    /// A length must fit the board's lower bound and any parity, and a solution must solve it.
     fn check(
         &self,
         result: EarlierResult,
@@ -208,19 +212,24 @@ impl Packer for Boards {
         let Some(&BoardAndGoal { board, goal }) = puzzle else {
             return (outcome == "invalid").then_some(false);
         };
-        let position = Frame::new(goal).position(board.tiles()).ok()?;
+        let metric = self.options.metric().into();
+        let position = Frame::new(goal).in_metric(metric).position(board.tiles()).ok()?;
         if !position.is_solvable() || outcome == "internal_error" {
             return (outcome == "unsolvable" || position.is_solvable())
                 .then_some(outcome == "unsolvable");
         }
         let length: u32 = length.parse().ok()?;
-        let excess = length.checked_sub(position.manhattan());
+        let excess = length.checked_sub(position.lower_bound());
         let mut end = board.clone();
         let is_renumbered = record.counts_from_zero && self.notation == Some(Notation::Number);
         let moves =
             &*if is_renumbered { notation::moves_from_one(board, moves) } else { moves.into() };
         let are_moves_right = match self.notation {
-            Some(notation) => notation::replay(&mut end, moves, notation).is_ok() && end == *goal,
+            Some(notation) => {
+                notation::replay_in(metric, &mut end, moves, notation)
+                    .is_ok_and(|replay| replay.steps == length as usize)
+                    && end == *goal
+            }
             None => moves.is_empty(),
         };
         let wants_best_moves = self.options.include_best_moves;
@@ -228,7 +237,7 @@ impl Packer for Boards {
             "limit_reached" => Some(false),
             "feasible" if !self.options.accept_suboptimal => None,
             "optimal" | "feasible"
-                if excess? % 2 == 0
+                if (excess? % 2 == 0 || !position.has_parity())
                     && are_moves_right
                     && (wants_best_moves || best_moves.is_empty()) =>
             {

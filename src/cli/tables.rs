@@ -9,12 +9,12 @@ use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{engine::EngineArgs, output};
+use super::{MetricArg, engine::EngineArgs, output};
 use crate::{
     notation::GoalSpec,
-    puzzle::{Board, Frame, Layout, Shape},
+    puzzle::{Board, Frame, Layout, Metric, Shape},
     server::StartError,
-    solver::{Config, Error, Solver},
+    solver::{Config, Error, Options, Solver},
     tables::{DistanceTable, Footprint, Store, TableId, TableSet},
 };
 
@@ -34,6 +34,9 @@ pub enum Command {
         /// Build for every class of goal
         #[arg(long, conflicts_with = "goal")]
         all_goals: bool,
+        /// What counts as one step
+        #[arg(long, value_enum, default_value_t = MetricArg::Single)]
+        metric: MetricArg,
         #[command(flatten)]
         engine: EngineArgs,
     },
@@ -45,13 +48,13 @@ pub enum Command {
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Build { size, goal, all_goals, engine } => {
+        Command::Build { size, goal, all_goals, metric, engine } => {
             let goals = match all_goals {
                 true => Layout::all(size).map(goal_of).collect(),
                 false => vec![goal.resolve(size)?],
             };
             let config = engine.config().engine;
-            goals.iter().try_for_each(|goal| build(&config, goal))?;
+            goals.iter().try_for_each(|goal| build(&config, goal, metric.get()))?;
             build_for_hard_boards(&config, Layout::corner(size).shape())?;
         }
         Command::List(engine) => {
@@ -76,8 +79,8 @@ fn goal_of(layout: Layout) -> Board {
     Board::new(layout.shape(), &tiles).expect("the tiles are a permutation")
 }
 
-fn build(config: &Config, goal: &Board) -> Result<()> {
-    let layout = Frame::new(goal).layout();
+fn build(config: &Config, goal: &Board, metric: Metric) -> Result<()> {
+    let layout = Frame::new(goal).layout().in_metric(metric);
     let shape = layout.shape();
     if DistanceTable::cover(layout) {
         output::warn(&format!(
@@ -86,10 +89,16 @@ fn build(config: &Config, goal: &Board) -> Result<()> {
         return Ok(());
     }
     let ids = TableId::of_layout(layout);
-    ensure!(!ids.is_empty(), "{shape} has no tables: they stop at {} cells", TableId::MAX_CELLS);
+    ensure!(
+        !ids.is_empty(),
+        "{shape} has no tables: they stop at {} cells",
+        TableId::max_cells(metric)
+    );
     let store = store(config)?;
 
-    let built = with_bar(config, layout.into(), |solver| solver.preload(goal))?;
+    let options = Options { metric, ..Options::default() };
+    let built =
+        with_bar(config, layout.into(), |solver| solver.with_options(options).preload(goal))?;
     if let Err(Error::NoTables(_)) = built {
         let peak = ByteSize(Footprint::of(&ids, &[]).peak as u64);
         bail!(

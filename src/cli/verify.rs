@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
-    NotationArg, advice,
+    MetricArg, NotationArg, advice,
     hints::SolutionHints,
     input::{BoardAndGoal, Packer},
     input_args::InputArgs,
@@ -38,6 +38,9 @@ Each record needs `tiles` and `moves`. A line of text is the verdict, then what 
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
+    /// What counts as one step
+    #[arg(long, value_enum, default_value_t = MetricArg::Single)]
+    metric: MetricArg,
     /// What a written move names
     #[arg(long, value_enum, default_value_t = NotationArg::Blank)]
     notation: NotationArg,
@@ -60,13 +63,14 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         NotationArg::Tile => api::Notation::Tile,
         NotationArg::Number => api::Notation::Number,
     };
-    let hints = SolutionHints::new(args.notation.into());
+    let hints = SolutionHints::new(args.notation.into(), args.metric.get());
     let other_flags = hints.flags.clone();
     let packer = Attempts {
         notation: args.notation.into(),
         hints,
         batch: VerifyBatch::default(),
         template: VerifyRequest {
+            metric: args.metric.field(),
             notation: notation.into(),
             time_limit_ms: args.time_limit.unwrap_or(0),
             replay_only: args.replay_only,
@@ -169,7 +173,9 @@ impl Packer for Attempts {
         };
         let mut end = board.clone();
         let moves = record.moves(self.notation).ok().filter(|text| text.len() <= MAX_MOVES_BYTES);
-        let replay = moves.and_then(|moves| notation::replay(&mut end, &moves, self.notation).ok());
+        let replay = moves.and_then(|moves| {
+            notation::replay_in(self.template.metric().into(), &mut end, &moves, self.notation).ok()
+        });
         let expected = match replay.map(|replay| replay.illegal) {
             _ if verdict == "internal_error" => return Some(false),
             None => "malformed_moves",

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     api::{
-        Notation, Outcome, SolveBatchRequest, SolveOptions, Verdict, VerifyBatchRequest,
+        Metric, Notation, Outcome, SolveBatchRequest, SolveOptions, Verdict, VerifyBatchRequest,
         VerifyRequest,
     },
     puzzle::{Board, Shape, Tile},
@@ -94,7 +94,7 @@ impl Batch {
     pub(super) fn into_input<T>(self, tag: T) -> Input<SolveBatchRequest, (Manifest, T)> {
         let Records { groups, order, count } = self.records;
         let parts = groups.into_iter().map(|group| {
-            let ((), packed, _) = group.into_parts();
+            let ((), packed, _) = group.into_parts(self.options.metric().into());
             let (width, height) = packed.size();
             let request = SolveBatchRequest {
                 id: 0,
@@ -118,6 +118,8 @@ impl Batch {
 pub struct VerifyOptions {
     /// How the moves are written.
     pub notation: Notation,
+    /// What counts as a step.
+    pub metric: Metric,
     /// For both of a record's searches together. 0 means the server's default.
     pub time_limit_ms: u32,
     /// Skips the searches.
@@ -209,7 +211,8 @@ impl VerifyBatch {
     pub(super) fn into_input<T>(self, tag: T) -> Input<VerifyBatchRequest, (Manifest, T)> {
         let Records { groups, order, count } = self.records;
         let parts = groups.into_iter().map(|group| {
-            let (options, packed, moves) = group.into_parts();
+            let metric = group.options.metric;
+            let (options, packed, moves) = group.into_parts(metric.into());
             let (width, height) = packed.size();
             let request = VerifyBatchRequest {
                 id: 0,
@@ -224,6 +227,7 @@ impl VerifyBatch {
                 replay_only: options.replay_only,
                 include_stats: options.include_stats,
                 unordered: true,
+                metric: metric.into(),
             };
             (request, packed)
         });
@@ -236,6 +240,7 @@ impl VerifyBatch {
 fn parse(request: &VerifyRequest) -> Result<(VerifyOptions, Board, Board), String> {
     let VerifyRequest { notation, time_limit_ms, replay_only, include_stats, .. } = *request;
     let notation = Notation::try_from(notation).map_err(|error| format!("notation: {error}"))?;
+    let metric = Metric::try_from(request.metric).map_err(|error| format!("metric: {error}"))?;
     let board = Shape::holding(request.tiles.len(), request.width as usize)
         .and_then(|shape| Board::new(shape, &request.tiles))
         .map_err(|error| error.to_string())?;
@@ -243,5 +248,5 @@ fn parse(request: &VerifyRequest) -> Result<(VerifyOptions, Board, Board), Strin
         [] => Board::standard(board.shape()),
         goal => Board::new(board.shape(), goal).map_err(|error| format!("in the goal, {error}"))?,
     };
-    Ok((VerifyOptions { notation, time_limit_ms, replay_only, include_stats }, board, goal))
+    Ok((VerifyOptions { notation, metric, time_limit_ms, replay_only, include_stats }, board, goal))
 }

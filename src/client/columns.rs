@@ -6,8 +6,9 @@ use super::{
     records::{Manifest, Segment},
     window::Run,
 };
-use crate::api::{
-    Detail, Outcome, SolveBatchResponse, Verdict, VerifyBatchResponse, VerifyResponse,
+use crate::{
+    api::{Detail, Outcome, SolveBatchResponse, Verdict, VerifyBatchResponse, VerifyResponse},
+    puzzle::Metric,
 };
 
 /// A response that has a column for each field of a result.
@@ -18,10 +19,16 @@ pub(super) trait Columns: Default {
     /// The outcome or verdict of a record that was abandoned.
     const ABANDONED: i32;
 
+    /// The outcome or verdict of a record whose server does not know its rules.
+    const UNSUPPORTED: i32;
+
     /// One row with this outcome or verdict, and no numbers.
     fn unanswered(code: i32, cause: String) -> Self;
 
     fn rows(&self) -> usize;
+
+    /// The metric in which the server answered.
+    fn answered_in(&self) -> Metric;
 
     fn details(&mut self) -> &mut Vec<Detail>;
 
@@ -31,20 +38,23 @@ pub(super) trait Columns: Default {
 
 /// `runs` are the results for the first group's boards, then the second's, and so on.
 pub(super) fn merge<C: Columns>(manifest: &Manifest, runs: Vec<Run<C>>) -> C {
-    let mut runs = runs.into_iter().map(|run| match run {
-        Run::Answered(mut response) => {
-            response.details().sort_by_key(|detail| detail.index);
-            response
-        }
-        Run::TooLarge(cause) => C::unanswered(C::TOO_LARGE, cause),
-        Run::Abandoned(cause) => C::unanswered(C::ABANDONED, cause),
-    });
+    let mut runs = runs.into_iter();
     // Each group's responses, with the first row of each that has not been moved.
     let mut groups = vec![];
     for group in &manifest.groups {
         let (mut responses, mut rows) = (VecDeque::new(), 0);
         while rows < group.boards() {
-            let response = runs.next().expect("a batch is delivered whole");
+            let response = match runs.next().expect("a batch is delivered whole") {
+                Run::Answered(response) if response.answered_in() != group.metric => {
+                    refused(response.rows(), group.metric)
+                }
+                Run::Answered(mut response) => {
+                    response.details().sort_by_key(|detail| detail.index);
+                    response
+                }
+                Run::TooLarge(cause) => C::unanswered(C::TOO_LARGE, cause),
+                Run::Abandoned(cause) => C::unanswered(C::ABANDONED, cause),
+            };
             rows += response.rows();
             responses.push_back((response, 0));
         }
@@ -69,6 +79,14 @@ pub(super) fn merge<C: Columns>(manifest: &Manifest, runs: Vec<Run<C>>) -> C {
         }
     }
     merged
+}
+
+/// What stands for the answers of a server that has ignored their metric.
+fn refused<C: Columns>(rows: usize, metric: Metric) -> C {
+    let cause = format!("the server is too old to know the {metric} metric");
+    let mut all = C::default();
+    (0..rows).for_each(|_| all.append(&mut C::unanswered(C::UNSUPPORTED, cause.clone()), 0..1));
+    all
 }
 
 /// Moves rows of one response to the end of another, a column at a time.
@@ -113,6 +131,7 @@ pub(super) fn find_detail(details: &[Detail], row: usize) -> Option<&Detail> {
 impl Columns for SolveBatchResponse {
     const TOO_LARGE: i32 = Outcome::Invalid as i32;
     const ABANDONED: i32 = Outcome::InternalError as i32;
+    const UNSUPPORTED: i32 = Outcome::Invalid as i32;
 
     fn unanswered(outcome: i32, text: String) -> Self {
         SolveBatchResponse {
@@ -126,6 +145,10 @@ impl Columns for SolveBatchResponse {
 
     fn rows(&self) -> usize {
         self.steps.len()
+    }
+
+    fn answered_in(&self) -> Metric {
+        self.metric().into()
     }
 
     fn details(&mut self) -> &mut Vec<Detail> {
@@ -149,6 +172,7 @@ impl Columns for SolveBatchResponse {
 impl Columns for VerifyBatchResponse {
     const TOO_LARGE: i32 = Verdict::MalformedMoves as i32;
     const ABANDONED: i32 = Verdict::InternalError as i32;
+    const UNSUPPORTED: i32 = Verdict::InvalidBoard as i32;
 
     fn unanswered(verdict: i32, text: String) -> Self {
         VerifyBatchResponse {
@@ -166,6 +190,10 @@ impl Columns for VerifyBatchResponse {
 
     fn rows(&self) -> usize {
         self.steps.len()
+    }
+
+    fn answered_in(&self) -> Metric {
+        self.metric().into()
     }
 
     fn details(&mut self) -> &mut Vec<Detail> {
@@ -206,4 +234,29 @@ pub(super) fn scores(columns: &VerifyBatchResponse, ids: &[u64]) -> Vec<VerifyRe
         }
     };
     (0..columns.rows()).map(score).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        api::{self, SolveOptions},
+        client::Batch,
+        puzzle::Board,
+    };
+
+    #[test]
+    fn the_answers_of_a_server_that_ignores_the_metric_are_refused() {
+        let metric = api::Metric::Multi.into();
+        let mut batch = Batch::new(SolveOptions { metric, ..SolveOptions::default() });
+        let board = Board::standard("2x2".parse().unwrap());
+        (0..3).for_each(|_| batch.push(&board, &board));
+        let answered = |steps: &[i32], metric| {
+            Run::Answered(SolveBatchResponse { steps: steps.into(), metric, ..Default::default() })
+        };
+        let merged =
+            merge(&batch.into_input(()).tag.0, vec![answered(&[4], metric), answered(&[5, 6], 0)]);
+        assert_eq!(merged.steps, [4, -1, -1]);
+        assert_eq!(merged.details[1].text, "the server is too old to know the multi-tile metric");
+    }
 }

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     api::{Draws, GenerateRequest, GenerateResponse, GetInfoRequest},
-    puzzle::{Shape, Tile},
+    puzzle::{Metric, Shape, Tile},
     search::Lease,
     solver::{GenerateError, Generated, Recipe, Section, Sequence},
 };
@@ -81,6 +81,7 @@ impl Part {
     fn draw(self, mut stub: Stub) -> Responses<Part> {
         let boards = self.first_board..self.first_board + self.boards() as u64;
         let cells = (self.request.width as usize).saturating_mul(self.request.height as usize);
+        let metric = Metric::from(self.request.metric());
         let request = GenerateRequest { draws: Some(self.draws), ..self.request };
         let call = async move { stub.generate(request).await }
             .map_ok(|response| response.into_inner())
@@ -89,7 +90,12 @@ impl Part {
         let responses = stream::try_unfold(state, move |(mut call, rest, draw)| async move {
             let response = match call.try_next().await {
                 Ok(None) if rest.is_empty() => return Ok(None),
-                Ok(Some(response)) if response.first_draw == Some(draw) => Ok(response),
+                Ok(Some(response))
+                    if response.first_draw == Some(draw)
+                        && Metric::from(response.metric()) == metric =>
+                {
+                    Ok(response)
+                }
                 Ok(_) => Err(Status::unimplemented(
                     "the server did not send the boards that were asked for; if it is older than \
                      this client, upgrade it",

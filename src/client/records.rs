@@ -4,7 +4,7 @@ use std::iter;
 
 use bytes::Bytes;
 
-use crate::puzzle::{Board, Shape, Tile};
+use crate::puzzle::{Board, Metric, Shape, Tile};
 
 /// The goals of boards that are packed end to end.
 #[derive(Clone, Copy)]
@@ -53,6 +53,7 @@ pub(super) struct Packed {
     pub goal: Board,
     pub tiles: Bytes,
     pub goals: Bytes,
+    pub metric: Metric,
 }
 
 impl<Options> Group<Options> {
@@ -74,8 +75,9 @@ impl<Options> Group<Options> {
         self.tiles.extend_from_slice(tiles);
     }
 
-    pub fn into_parts(self) -> (Options, Packed, Vec<String>) {
-        let packed = Packed { goal: self.goal, tiles: self.tiles.into(), goals: self.goals.into() };
+    pub fn into_parts(self, metric: Metric) -> (Options, Packed, Vec<String>) {
+        let packed =
+            Packed { goal: self.goal, tiles: self.tiles.into(), goals: self.goals.into(), metric };
         (self.options, packed, self.moves)
     }
 }

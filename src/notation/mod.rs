@@ -23,7 +23,9 @@ pub use moves::{Notation, UnknownNotation, moves_from_zero, write_first_moves, w
 pub use read::{
     Arrival, Field, InputFormat, Item, MAX_RECORD_BYTES, Note, ReadOptions, Reader, Record,
 };
-pub use replay::{IllegalMove, MAX_MOVES, MovesError, Replay, Replayer, moves_from_one, replay};
+pub use replay::{
+    IllegalMove, MAX_MOVES, MovesError, Replay, Replayer, moves_from_one, replay, replay_in,
+};
 pub use row::counts_from_zero;
 pub use svg::svg;
 

@@ -100,7 +100,7 @@ fn write_numbers(out: &mut String, tiles: impl Iterator<Item = u8>) {
 }
 
 /// The tile that `step` would slide.
-pub(super) fn tile_towards(board: &Board, step: Move) -> Option<u8> {
+fn tile_towards(board: &Board, step: Move) -> Option<u8> {
     let cell = board.shape().neighbour(board.blank(), step)?;
     Some(board.tiles()[cell as usize])
 }

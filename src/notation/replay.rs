@@ -1,10 +1,13 @@
 //! Reading a solution, and making its moves.
 
+#[cfg(test)]
+mod tests;
+
 use std::{borrow::Cow, fmt};
 
 use super::excerpt;
-use super::moves::{NAMES, Notation, arrow, tile_towards};
-use crate::puzzle::{Board, Move};
+use super::moves::{NAMES, Notation, arrow};
+use crate::puzzle::{Board, Metric, Move, Slide};
 
 /// The most moves that one text may hold, run lengths included.
 pub const MAX_MOVES: usize = 1_000_000;
@@ -18,7 +21,7 @@ const LINKING_WORDS: [&str; 4] = ["then", "and", "step", "move"];
 /// What [`replay`] found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Replay {
-    /// How many moves were given, legal or not.
+    /// How many steps the moves make, legal or not.
     pub steps: usize,
     /// The first move that could not be made.
     pub illegal: Option<IllegalMove>,
@@ -27,9 +30,10 @@ pub struct Replay {
 /// A move that cannot be made. It prints as the cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IllegalMove {
-    /// Its place among the moves, from 0.
+    /// The place of its step, from 0.
     pub index: usize,
     written: Written,
+    metric: Metric,
 }
 
 impl fmt::Display for IllegalMove {
@@ -39,6 +43,9 @@ impl fmt::Display for IllegalMove {
         match self.written {
             Written::Blank(step) => write!(f, "the blank cannot go {}", word(step)),
             Written::Tile(step) => write!(f, "no tile can slide {}", word(step)),
+            Written::Number(tile) if self.metric == Metric::Multi => {
+                write!(f, "tile {tile} is not in the blank's row or column")
+            }
             Written::Number(tile) => write!(f, "tile {tile} is not next to the blank"),
         }
     }
@@ -70,7 +77,18 @@ pub enum MovesError {
 /// Punctuation, bold marks and numbering (`1. up 2. left`) may stand between moves, and so may
 /// `->` or `→` between moves that are not arrows themselves. Malformed text leaves `board` untouched.
 pub fn replay(board: &mut Board, text: &str, notation: Notation) -> Result<Replay, MovesError> {
-    let mut replayer = Replayer::new(board.clone(), text, notation);
+    replay_in(Metric::Single, board, text, notation)
+}
+
+/// [`replay`] in either metric. A multi-tile step is a run of moves in one direction, and a number
+/// may then name any tile in the blank's row or column, which slides with those between.
+pub fn replay_in(
+    metric: Metric,
+    board: &mut Board,
+    text: &str,
+    notation: Notation,
+) -> Result<Replay, MovesError> {
+    let mut replayer = Replayer::new(board.clone(), text, notation).in_metric(metric);
     while !replayer.advance()? {}
     let replay;
     (*board, replay) = replayer.finish();
@@ -98,7 +116,11 @@ pub struct Replayer<'a> {
     /// The text that has not been read.
     text: &'a str,
     notation: Notation,
+    metric: Metric,
     replay: Replay,
+    /// How many moves have been read, and the direction of the last if that is known.
+    moves: usize,
+    heading: Option<Move>,
     /// Whether the moves are arrows, once the first has shown it.
     in_arrows: Option<bool>,
     /// The text from a joining arrow that no move has followed yet.
@@ -114,7 +136,24 @@ impl<'a> Replayer<'a> {
     pub fn new(board: Board, text: &'a str, notation: Notation) -> Replayer<'a> {
         let replay = Replay { steps: 0, illegal: None };
         let (in_arrows, joint) = ((notation == Notation::Number).then_some(false), None);
-        Replayer { board, text, notation, replay, in_arrows, joint, ordinal: 0, in_tuple: false }
+        Replayer {
+            board,
+            text,
+            notation,
+            metric: Metric::Single,
+            moves: 0,
+            heading: None,
+            replay,
+            in_arrows,
+            joint,
+            ordinal: 0,
+            in_tuple: false,
+        }
+    }
+
+    /// The same replay in this metric.
+    pub fn in_metric(self, metric: Metric) -> Replayer<'a> {
+        Replayer { metric, ..self }
     }
 
     /// Reads and makes some microseconds' worth of moves. Returns whether the text has ended.
@@ -125,17 +164,39 @@ impl<'a> Replayer<'a> {
                 return self.joint.map_or(Ok(true), |at| Err(unclear_arrow(at)));
             };
             let Some((written, length)) = self.take(next)? else { continue };
-            let Replay { steps, illegal } = &mut self.replay;
-            let first = std::mem::replace(steps, steps.saturating_add(length));
-            if *steps > MAX_MOVES {
+            self.moves = self.moves.saturating_add(length);
+            if self.moves > MAX_MOVES {
                 return Err(MovesError::TooMany);
             }
-            if illegal.is_none() {
-                let index = (first..*steps).find(|_| written.make(&mut self.board).is_none());
-                *illegal = index.map(|index| IllegalMove { index, written });
-            }
+            self.make(written, length);
         }
         Ok(false)
+    }
+
+    /// Counts a move that is written `length` times over, and makes it unless an earlier one was illegal.
+    #[inline]
+    fn make(&mut self, written: Written, length: usize) {
+        let (Replay { steps, illegal }, metric) = (&mut self.replay, self.metric);
+        let slide = match written {
+            Written::Blank(step) => Some((step, length)),
+            Written::Tile(step) => Some((step.reverse(), length)),
+            Written::Number(_) if illegal.is_some() => None,
+            Written::Number(tile) => slide_of(tile, &self.board, metric),
+        };
+        let (first, heading) = (*steps, slide.map(|(step, _)| step));
+        let goes_on = std::mem::replace(&mut self.heading, heading) == heading && heading.is_some();
+        *steps += if metric == Metric::Multi { usize::from(!goes_on) } else { length };
+        if illegal.is_none() {
+            let fails = |(step, tiles): (Move, usize)| {
+                (0..tiles).find(|_| self.board.slide(step).is_none())
+            };
+            let index = |made: usize| (first + made).min(*steps - 1);
+            *illegal = slide.map_or(Some(0), fails).map(|made| IllegalMove {
+                index: index(made),
+                written,
+                metric,
+            });
+        }
     }
 
     /// The board after the last legal move, and what the replay found.
@@ -241,17 +302,13 @@ enum Written {
     Number(usize),
 }
 
-impl Written {
-    fn make(self, board: &mut Board) -> Option<u8> {
-        let step = match self {
-            Written::Blank(step) => step,
-            Written::Tile(step) => step.reverse(),
-            Written::Number(tile) => Move::ALL
-                .into_iter()
-                .find(|&step| tile_towards(board, step).map(usize::from) == Some(tile))?,
-        };
-        board.slide(step)
-    }
+/// Where the blank goes to slide a tile, and how far, if one step can slide it.
+fn slide_of(tile: usize, board: &Board, metric: Metric) -> Option<(Move, usize)> {
+    let shape = board.shape();
+    let end = |slide: &Slide| board.tiles()[slide.end(shape, board.blank()) as usize];
+    let slide =
+        metric.slides(shape, board.blank()).find(|slide| usize::from(end(slide)) == tile)?;
+    Some((slide.step(), slide.tiles()))
 }
 
 #[inline]
@@ -278,110 +335,4 @@ fn split_number(text: &str) -> Option<(usize, &str)> {
     let length = text.bytes().take(MAX_DIGITS).take_while(u8::is_ascii_digit).count();
     let (digits, rest) = (length > 0).then(|| text.split_at(length))?;
     Some((digits.parse().ok().filter(|_| length < MAX_DIGITS).unwrap_or(usize::MAX), rest))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{notation::write_moves, puzzle::Shape};
-
-    fn board(tiles: [u8; 9]) -> Board {
-        Board::new(Shape::new(3, 3).unwrap(), &tiles).unwrap()
-    }
-
-    #[test]
-    fn every_notation_replays_what_it_wrote() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..200 {
-            let start = Board::snail(Shape::new(rng.usize(2..=16), rng.usize(2..=16)).unwrap());
-            let mut end = start.clone();
-            let tries = std::iter::repeat_with(|| Move::ALL[rng.usize(..4)]).take(50);
-            let moves: Vec<Move> = tries.filter(|&step| end.slide(step).is_some()).collect();
-            for notation in [Notation::Blank, Notation::Tile, Notation::Number] {
-                let (mut text, mut board) = (String::new(), start.clone());
-                write_moves(&mut text, &start, moves.iter().copied(), notation);
-                let found = replay(&mut board, &text, notation).unwrap();
-                assert_eq!((found.steps, found.illegal), (moves.len(), None));
-                assert_eq!(board, end);
-            }
-        }
-    }
-
-    #[test]
-    fn moves_are_read_however_they_are_spelled() {
-        let list = r#"["R", "R", "D"]"#;
-        let plain = ["RRD", "r r,d", "R2D", "Right right DOWN", "right2down", "→→↓", "→ → ↓", list];
-        let punctuated = [
-            "Right → Right → Down",
-            "R→R→D",
-            "right -> right => down.",
-            "**Right**, **right**, and then `down`",
-            "1. Right\n2. Right\n3. Down",
-            "1.R2.R3.D",
-            "Step 1: R2\nStep 2: move down",
-            "- right\n- right\n- down",
-        ];
-        for text in plain.into_iter().chain(punctuated) {
-            let mut start = board([0, 1, 2, 4, 5, 3, 7, 8, 6]);
-            assert_eq!(replay(&mut start, text, Notation::Blank).unwrap().steps, 3);
-            assert_eq!(start, board([1, 2, 3, 4, 5, 0, 7, 8, 6]), "{text}");
-        }
-    }
-
-    #[test]
-    fn numbering_is_told_from_tile_numbers() {
-        for text in
-            ["1 2 3.", "1 → 2 → 3", "1-2-3", "(1) (2) (3)", "1. 1\n2. 2\n3. 3", "1) 1 2) 2 3) 3"]
-        {
-            let mut start = board([0, 1, 2, 4, 5, 3, 7, 8, 6]);
-            assert_eq!(replay(&mut start, text, Notation::Number).unwrap().steps, 3, "{text}");
-            assert_eq!(start, board([1, 2, 3, 4, 5, 0, 7, 8, 6]), "{text}");
-        }
-    }
-
-    #[test]
-    fn one_step_reads_little_whatever_the_text() {
-        for piece in ["0", " ", "RL", "then", "-"] {
-            let text = format!("R{}", piece.repeat(1 << 20));
-            let mut replayer =
-                Replayer::new(board([0, 1, 2, 4, 5, 3, 7, 8, 6]), &text, Notation::Blank);
-            assert_ne!(replayer.advance(), Ok(true));
-            assert!(text.len() - replayer.text.len() < 1 << 14, "{piece}");
-        }
-    }
-
-    #[test]
-    fn an_illegal_move_stops_the_board_but_not_the_count() {
-        let mut start = board([0, 1, 2, 4, 5, 3, 7, 8, 6]);
-        let found = replay(&mut start, "R4D", Notation::Blank).unwrap();
-        assert_eq!((found.steps, found.illegal.unwrap().index), (5, 2));
-        assert!(found.illegal.unwrap().to_string().ends_with("cannot go right"));
-        assert_eq!(start, board([1, 2, 0, 4, 5, 3, 7, 8, 6]));
-    }
-
-    #[test]
-    fn malformed_moves_name_the_cause_and_move_nothing() {
-        let start = board([0, 1, 2, 4, 5, 3, 7, 8, 6]);
-        for (text, notation, cause) in [
-            ("RX", Notation::Blank, "at \"X\""),
-            ("UUU?", Notation::Blank, "at \"?\""),
-            ("1 2", Notation::Tile, "number notation"),
-            ("1 R", Notation::Number, "a tile's number"),
-            ("123", Notation::Number, "put spaces"),
-            ("1.0 2.0", Notation::Number, "a tile's number"),
-            ("right →", Notation::Blank, "an arrow"),
-            ("right → → down", Notation::Blank, "an arrow"),
-            ("Down ↓", Notation::Blank, "an arrow"),
-            ("→ Down", Notation::Blank, "an arrow"),
-            (">>", Notation::Blank, "an arrow"),
-            ("1. R 3. D", Notation::Blank, "at \"3. D\""),
-            ("R0", Notation::Blank, "cannot be 0"),
-            ("DR99999999999999999999999", Notation::Blank, "1000000"),
-        ] {
-            let mut board = start.clone();
-            let error = replay(&mut board, text, notation).unwrap_err().to_string();
-            assert!(error.contains(cause), "{text}: {error}");
-            assert_eq!(board, start);
-        }
-    }
 }

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use super::{
-    Board, BoardError, Cell, Cells, Layout, Move, MoveSet, Position, Shape, Tile, TileNumber, board,
+    Board, BoardError, Cell, Cells, Layout, Metric, Move, MoveSet, Position, Shape, Tile,
+    TileNumber, board,
 };
 
 /// Translates between boards with one goal and [`Position`]s.
@@ -23,7 +24,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The frame in which `goal` is the identity.
+    /// The frame in which `goal` is the identity, for the single-tile metric.
     pub fn new(goal: &Board) -> Frame {
         let user = goal.shape();
         let (rows, columns) = (user.height(), user.width());
@@ -56,18 +57,33 @@ impl Frame {
         });
         Frame {
             goal: goal.clone(),
-            layout: Layout { shape, blank: homes[0] },
+            layout: Layout { shape, blank: homes[0], metric: Metric::Single },
             sources,
             homes,
             moves,
         }
     }
 
-    /// The frame of a shape's default goal.
+    /// The same frame for this metric.
+    #[inline]
+    pub fn in_metric(mut self, metric: Metric) -> Frame {
+        self.layout.metric = metric;
+        self
+    }
+
+    /// The frame of a shape's default goal, for the single-tile metric.
     #[inline]
     pub fn standard(shape: Shape) -> &'static Frame {
-        static FRAMES: [OnceLock<Box<Frame>>; Shape::COUNT] = [const { OnceLock::new() }; _];
-        FRAMES[shape.index()].get_or_init(|| Box::new(Frame::new(&Board::standard(shape))))
+        Frame::standard_in(shape, Metric::Single)
+    }
+
+    /// The frame of a shape's default goal.
+    #[inline]
+    pub fn standard_in(shape: Shape, metric: Metric) -> &'static Frame {
+        type ByMetric = [OnceLock<Box<Frame>>; Metric::ALL.len()];
+        static FRAMES: [ByMetric; Shape::COUNT] = [const { [const { OnceLock::new() }; _] }; _];
+        let make = || Box::new(Frame::new(&Board::standard(shape)).in_metric(metric));
+        FRAMES[shape.index()][metric as usize].get_or_init(make)
     }
 
     /// The user's goal.

@@ -5,10 +5,13 @@
 //! same kind of position share a [`Layout`], and so share their tables.
 //!
 //! A *piece* is a tile or the blank. A piece's *home* is the cell that it has in the goal.
+//! A *move* slides one tile. A *step* is what the [`Metric`] counts: a move, or a run of equal moves.
 
 mod board;
+mod bound;
 mod error;
 mod frame;
+mod metric;
 mod moves;
 mod neighbours;
 mod nibbles;
@@ -18,8 +21,10 @@ mod shape;
 pub use board::{Board, Tile, TileNumber};
 pub use error::BoardError;
 pub use frame::Frame;
+pub use metric::Metric;
+pub(crate) use metric::{Slide, SlideSet};
 pub use moves::{Move, MoveSet};
-pub(crate) use neighbours::{Edge, GridCell, Neighbours};
+pub(crate) use neighbours::{GridCell, Neighbours};
 pub(crate) use nibbles::Nibbles;
 pub use position::{Layout, Position};
 pub use shape::{Cell, Shape};

@@ -40,6 +40,9 @@ impl Move {
 pub struct MoveSet(u8);
 
 impl MoveSet {
+    /// All four.
+    pub const ALL: MoveSet = MoveSet(0xf);
+
     /// The set whose bit `m` says whether move `m` is in it. Higher bits are ignored.
     #[inline]
     pub const fn from_bits(bits: u8) -> MoveSet {
@@ -83,6 +86,15 @@ impl MoveSet {
     #[inline]
     pub const fn without(self, step: Move) -> MoveSet {
         MoveSet(self.0 & !(1 << step as u8))
+    }
+}
+
+impl std::ops::BitAnd for MoveSet {
+    type Output = MoveSet;
+
+    #[inline]
+    fn bitand(self, other: MoveSet) -> MoveSet {
+        MoveSet(self.0 & other.0)
     }
 }
 

@@ -16,17 +16,6 @@ pub(crate) struct Neighbours {
     after: [[GridCell; 4]; 256],
     moves: [MoveSet; 256],
     coordinates: [[u8; 2]; 256],
-    edges: [Vec<Edge>; 2],
-}
-
-/// One legal move of the blank.
-#[derive(Clone, Copy)]
-pub(crate) struct Edge {
-    pub from: GridCell,
-    pub to: GridCell,
-    pub step: Move,
-    /// The moves from `to` that do not undo this one.
-    pub forward_moves: MoveSet,
 }
 
 impl Neighbours {
@@ -50,7 +39,6 @@ impl Neighbours {
             after: [[0; 4]; _],
             moves: [MoveSet::default(); _],
             coordinates: [[0; 2]; _],
-            edges: Default::default(),
         };
         for cell in shape.each_cell() {
             let here = shape.grid_cell(cell, stride);
@@ -58,12 +46,6 @@ impl Neighbours {
             table.after[here as usize] = Move::ALL.map(after);
             table.moves[here as usize] = shape.moves(cell);
             table.coordinates[here as usize] = [shape.row(cell) as u8, shape.column(cell) as u8];
-            table.edges[table.colour(here)].extend(shape.moves(cell).map(|back| Edge {
-                from: after(back),
-                to: here,
-                step: back.reverse(),
-                forward_moves: shape.moves(cell).without(back),
-            }));
         }
         table
     }
@@ -84,19 +66,6 @@ impl Neighbours {
     #[inline(always)]
     pub fn coordinates(&self, cell: GridCell) -> [u8; 2] {
         self.coordinates[cell as usize]
-    }
-
-    /// A cell's colour on a chessboard: 0 or 1. Every move changes the colour of the blank's cell.
-    #[inline]
-    pub fn colour(&self, cell: GridCell) -> usize {
-        let [row, column] = self.coordinates(cell);
-        usize::from(row + column) % 2
-    }
-
-    /// Every move onto a cell of one colour, sorted by that cell.
-    #[inline]
-    pub fn edges_onto(&self, colour: usize) -> &[Edge] {
-        &self.edges[colour]
     }
 }
 
@@ -127,11 +96,6 @@ mod tests {
                         let expected = if legal { (y * stride + x) as u8 } else { cell };
                         assert_eq!(table.after(cell)[step as usize], expected);
                         assert_eq!(table.moves(cell).contains(step), legal);
-                        assert_eq!(table.colour(cell) != table.colour(expected), legal);
-                        let mut edges = table.edges_onto(table.colour(expected)).iter();
-                        let listed =
-                            edges.any(|e| (e.from, e.step, e.to) == (cell, step, expected));
-                        assert_eq!(listed, legal);
                     }
                 }
             }

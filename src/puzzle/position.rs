@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::{Cell, Cells, Frame, Move, Shape};
+use super::{Cell, Cells, Frame, Metric, Move, MoveSet, Shape, Slide, SlideSet};
 
 /// A goal class: all the goals that mirroring, transposing and renumbering the tiles turn into one
-/// another. They share their tables.
+/// another, with the metric in which they are solved. They share their tables.
 ///
-/// Only the shape and the blank's cell tell two classes apart. A 4×4 board has three: the goal's
-/// blank is in a corner, on an edge, or in the centre.
+/// Only the shape and the blank's cell tell two classes of a metric apart. A 4×4 board has three:
+/// the goal's blank is in a corner, on an edge, or in the centre.
 ///
 /// A class is stored in one canonical orientation. The shape is at least as wide as it is high, and
 /// the blank belongs in its top left quarter: on a square, on or above the diagonal.
@@ -16,6 +16,7 @@ use super::{Cell, Cells, Frame, Move, Shape};
 pub struct Layout {
     pub(super) shape: Shape,
     pub(super) blank: Cell,
+    pub(super) metric: Metric,
 }
 
 impl Layout {
@@ -24,7 +25,7 @@ impl Layout {
         Frame::standard(shape).layout()
     }
 
-    /// Every class of goal that a shape has, the corner first.
+    /// Every class of goal that a shape has in the single-tile metric, the corner first.
     pub fn all(shape: Shape) -> impl Iterator<Item = Layout> {
         let shape = Layout::corner(shape).shape;
         let canonical = move |&cell: &Cell| {
@@ -34,7 +35,19 @@ impl Layout {
                 && (shape.width() != shape.height() || row <= column)
         };
         let cells = shape.each_cell().filter(canonical);
-        cells.map(move |blank| Layout { shape, blank })
+        cells.map(move |blank| Layout { shape, blank, metric: Metric::Single })
+    }
+
+    /// The class of the same goals in this metric.
+    #[inline]
+    pub fn in_metric(self, metric: Metric) -> Layout {
+        Layout { metric, ..self }
+    }
+
+    /// What counts as a step.
+    #[inline]
+    pub fn metric(self) -> Metric {
+        self.metric
     }
 
     /// The canonical shape.
@@ -53,8 +66,12 @@ impl Layout {
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.blank {
-            0 => write!(f, "{} (blank in a corner)", self.shape),
-            cell => write!(f, "{} (blank on cell {cell})", self.shape),
+            0 => write!(f, "{} (blank in a corner", self.shape)?,
+            cell => write!(f, "{} (blank on cell {cell}", self.shape)?,
+        }
+        match self.metric {
+            Metric::Single => write!(f, ")"),
+            metric => write!(f, ", {metric})"),
         }
     }
 }
@@ -129,9 +146,15 @@ impl Position {
         let column = nearer_edge(shape.column(self.blank), shape.width());
         let is_transposed = shape.width() == shape.height() && row > column;
         Layout {
-            shape,
             blank: if is_transposed { shape.cell(column, row) } else { shape.cell(row, column) },
+            ..self.layout
         }
+    }
+
+    /// What counts as a step.
+    #[inline]
+    pub fn metric(&self) -> Metric {
+        self.layout.metric
     }
 
     /// The cell that the blank is on.
@@ -161,6 +184,26 @@ impl Position {
         self.homes.swap(self.blank as usize, next as usize);
         self.blank = next;
         true
+    }
+
+    /// The steps that are open in these directions.
+    #[inline]
+    pub(crate) fn slides(&self, towards: MoveSet) -> SlideSet {
+        self.metric().slides(self.shape(), self.blank).towards(towards)
+    }
+
+    /// Makes one of [`Position::slides`].
+    #[inline]
+    pub(crate) fn make(&mut self, slide: Slide) {
+        slide.moves().for_each(|step| _ = self.slide(step));
+    }
+
+    /// The position after one of [`Position::slides`].
+    #[inline]
+    pub(crate) fn after(&self, slide: Slide) -> Position {
+        let mut child = self.clone();
+        child.make(slide);
+        child
     }
 
     /// Whether every piece is home.
@@ -199,13 +242,5 @@ impl Position {
             }
         }
         inversions % 2 == self.shape().distance(self.blank, self.layout.blank) % 2
-    }
-
-    /// The sum of the tiles' distances from home: a lower bound with a solution's parity.
-    pub fn manhattan(&self) -> u32 {
-        let shape = self.shape();
-        let pieces = shape.each_cell().zip(self.homes());
-        let tiles = pieces.filter(|&(cell, _)| cell != self.blank);
-        tiles.map(|(cell, &home)| shape.distance(cell, home)).sum()
     }
 }

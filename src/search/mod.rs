@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `bounded` | A shortest solution, by A* and IDA* with a heuristic |
 //! | `both_ends` | A solution within a bound, or that there is none, by two such searches that meet |
+//! | `cliques` | A shortest solution in the multi-tile metric, by IDA* with its tables |
 //! | `breadth` | A shortest solution, by breadth-first search without tables |
 //! | `anytime` | A short solution on a board of any size, by beam search |
 
@@ -13,6 +14,7 @@ pub mod both_ends;
 pub mod bounded;
 mod breadth;
 mod budget;
+pub mod cliques;
 mod spare;
 #[cfg(test)]
 mod testing;

@@ -163,11 +163,14 @@ impl Collector for Readings {
         family(out, ("calls", "Calls in progress.", MetricType::Gauge), calls)?;
 
         let tables = solver.tables().into_iter().map(|table| {
-            let labels = vec![
+            let mut labels = vec![
                 ("size", table.layout.shape().to_string()),
                 ("blank", table.layout.blank().to_string()),
                 ("state", if table.ready { "ready" } else { "preparing" }.into()),
             ];
+            let metric =
+                Some(table.layout.metric()).filter(|&metric| metric != crate::Metric::Single);
+            labels.extend(metric.map(|metric| ("metric", metric.name().into())));
             (labels, gauge(table.bytes))
         });
         family(out, ("table_bytes", "Tables in memory or on their way.", MetricType::Gauge), tables)

@@ -176,6 +176,7 @@ impl SolverService for Service {
             blank_cell: table.layout.blank().into(),
             bytes: table.bytes as u64,
             ready: table.ready,
+            metric: api::Metric::from(table.layout.metric()).into(),
         });
         Ok(Response::new(GetInfoResponse {
             version: env!("CARGO_PKG_VERSION").into(),

@@ -88,6 +88,8 @@ pub enum Invalid {
     Goal(BoardError),
     #[error("the board is {board} but its goal is {goal}")]
     GoalShape { board: Shape, goal: Shape },
+    #[error("{0} cannot be used with {1}")]
+    Unsupported(&'static str, &'static str),
     /// The caller's own reason, for a record whose place it holds.
     #[error("{0}")]
     Rejected(String),
@@ -175,7 +177,8 @@ impl Answer {
         self.summary.lower_bound.into()
     }
 
-    /// The solution, if one was asked for and found: where the blank goes, in the letters `UDLR`.
+    /// The solution, if one was asked for and found: where the blank goes, in the letters `UDLR`. It has
+    /// a letter for each tile that slides, so a multi-tile step is a run of one letter.
     pub fn moves(&self) -> Option<&str> {
         self.summary.has_moves.then_some(&self.moves)
     }

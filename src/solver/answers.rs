@@ -121,10 +121,11 @@ impl Answers {
 
     #[inline]
     fn solution(&self, index: usize) -> Option<&str> {
-        let Summary { has_moves, steps, .. } = self.summaries[index];
-        has_moves.then(|| {
-            &self.letters[self.letter_ends[index] - usize::from(steps)..self.letter_ends[index]]
-        })
+        let start =
+            |index: usize| index.checked_sub(1).map_or(0, |before| self.letter_ends[before]);
+        self.summaries[index]
+            .has_moves
+            .then(|| &self.letters[start(index)..self.letter_ends[index]])
     }
 
     #[inline]
@@ -151,25 +152,24 @@ impl Answers {
             let steps = steps as u16;
             Summary { outcome: Outcome::Optimal, steps, lower_bound: steps, has_moves, best_moves }
         };
+        if has_moves {
+            self.letter_ends.resize(first, end);
+        }
         let letters = has_moves.then_some(&mut self.letters);
         let wanted = Wanted { best_moves: options.best_moves, count: options.count_solutions };
         if wanted.count {
             self.counts.resize(first, None);
         }
-        let count = table.lookup_many(frame, boards, wanted, letters, |found| {
+        table.lookup_many(frame, boards, wanted, letters, |found| {
+            if has_moves {
+                end = found.map_or(end, |found| found.letters_end);
+                self.letter_ends.push(end);
+            }
             if wanted.count {
                 self.counts.push(found.and_then(|found| NonZeroU64::new(found.solutions?)));
             }
             self.summaries.push(found.map_or(Summary::of(Outcome::Unsolvable), summary));
-        });
-        if has_moves {
-            self.letter_ends.resize(first, 0);
-            self.letter_ends.extend(self.summaries[first..].iter().map(|summary| {
-                end += usize::from(summary.steps);
-                end
-            }));
-        }
-        count
+        })
     }
 }
 
@@ -191,8 +191,9 @@ impl Results for Answers {
             self.counts.push(solutions);
         }
         if summary.has_moves {
+            self.letter_ends.resize(self.len(), self.letters.len());
             self.letters += &moves;
-            self.letter_ends.resize(self.len() + 1, self.letters.len());
+            self.letter_ends.push(self.letters.len());
         }
         if summary.outcome != Outcome::Unsolvable {
             self.details.push((self.len(), details));

@@ -45,7 +45,8 @@ pub(super) async fn shortest_in_time(
     position: &Position,
     proof: &mut Proof<'_>,
 ) -> Vec<Move> {
-    let cells = position.shape().cells();
+    let (cells, steps) =
+        (position.shape().cells(), |moves: &[Move]| position.metric().steps(moves));
     let head_start = match cells <= PROVABLE_CELLS {
         true => context.limit.mul_f64(HEAD_START_SHARE),
         false => SHORT_HEAD_START.min(context.limit.mul_f64(1.0 - HEAD_START_SHARE)),
@@ -64,8 +65,8 @@ pub(super) async fn shortest_in_time(
     let (team, _) =
         context.run_slice(Duration::MAX, |_| Arc::new(Team::new(position, memory))).await;
     let mut best = team.best();
-    while best.len() as u32 > proof.lower_bound() && !context.time_left().is_zero() {
-        let gap = best.len() as u32 - proof.lower_bound();
+    while steps(&best) > proof.lower_bound() && !context.time_left().is_zero() {
+        let gap = steps(&best) - proof.lower_bound();
         let (share, time_left) = (share_of_proof(proof, cells, gap), context.time_left());
         if context.should_release_memory() {
             proof.release_memory();
@@ -88,7 +89,7 @@ pub(super) async fn shortest_in_time(
         context.stats.nodes += team.take_nodes();
         context.report(proof.lower_bound(), Some(&best), None);
     }
-    if best.len() as u32 > proof.lower_bound() {
+    if steps(&best) > proof.lower_bound() {
         proof.charge(context, Duration::ZERO, Standing::Failed).await;
     }
     best

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Error, Invalid, Options};
-use crate::puzzle::{Board, Frame, Shape, Tile, TileNumber};
+use crate::puzzle::{Board, Frame, Metric, Shape, Tile, TileNumber};
 
 /// A board to solve: a [`Board`], for the standard goal, or a pair of a board and its goal.
 pub trait Puzzle {
@@ -72,10 +72,12 @@ pub(super) struct Run<'a> {
 
 impl Run<'_> {
     #[inline(always)]
-    pub fn frame(&self) -> Result<Cow<'static, Frame>, Invalid> {
+    pub fn frame(&self, metric: Metric) -> Result<Cow<'static, Frame>, Invalid> {
         Ok(match self.goal {
-            [] => Cow::Borrowed(Frame::standard(self.shape)),
-            goal => Cow::Owned(Frame::new(&Board::new(self.shape, goal).map_err(Invalid::Goal)?)),
+            [] => Cow::Borrowed(Frame::standard_in(self.shape, metric)),
+            goal => Cow::Owned(
+                Frame::new(&Board::new(self.shape, goal).map_err(Invalid::Goal)?).in_metric(metric),
+            ),
         })
     }
 
@@ -230,9 +232,13 @@ impl<'a> Boards<'a> {
     }
 
     /// One board's tiles, and the frame of its goal.
-    pub(super) fn get(&self, index: usize) -> Result<(&[Tile], Cow<'static, Frame>), Invalid> {
+    pub(super) fn get(
+        &self,
+        index: usize,
+        metric: Metric,
+    ) -> Result<(&[Tile], Cow<'static, Frame>), Invalid> {
         let run = self.runs(index..index + 1).next().expect("the index is in range");
-        run.map_err(Invalid::clone).and_then(|run| Ok((run.tiles, run.frame()?)))
+        run.map_err(Invalid::clone).and_then(|run| Ok((run.tiles, run.frame(metric)?)))
     }
 
     /// A copy of some boards, which can go to the workers.

@@ -33,6 +33,8 @@ pub struct SearchContext<'a> {
     /// The thread's CPU time before the task's first search in this slice, if it has had one.
     cpu_time: &'a mut Option<Duration>,
     pub(super) limit: Duration,
+    /// If so, none of the board's searches waits for tables.
+    pub(super) accepts_suboptimal: bool,
     /// The search time leaves out queueing and waiting for tables.
     pub(super) stats: Stats,
     /// Only a board to solve has one. The proofs that verify and generate make are not followed.
@@ -50,6 +52,7 @@ impl<'a> SearchContext<'a> {
         let (limit, stats) = Default::default();
         SearchContext {
             engine,
+            accepts_suboptimal: false,
             task,
             before_suspending,
             cpu_time,

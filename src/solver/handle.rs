@@ -237,9 +237,10 @@ impl Solver {
         }))
     }
 
-    /// Loads or builds the tables for this goal now, and keeps them in memory for good.
+    /// Loads or builds the tables for this goal and the options' metric now, and keeps them in memory
+    /// for good.
     pub fn preload(&self, goal: &Board) -> Result<(), Error> {
-        let layout = Frame::new(goal).layout();
+        let layout = Frame::new(goal).layout().in_metric(self.options.metric);
         let loaded = self
             .wait_for(async move |engine: Arc<Engine>, _| engine.tables.preload(&[layout]).await)?;
         loaded.map_err(|_| Error::NoTables(goal.shape()))

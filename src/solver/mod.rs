@@ -6,7 +6,7 @@
 //! | `boards`, `options`, `answer`, `answers` | What goes in and what comes out |
 //! | `job` | Working through a list of items on the workers, a chunk to a task |
 //! | `solve`, `verify`, `generate` | The three kinds of job |
-//! | `proof`, `hard`, `anytime` | Which searches a board gets |
+//! | `proof`, `hard`, `within`, `anytime` | Which searches a board gets |
 //! | `solutions` | A board's best moves, and all of its shortest solutions |
 //! | `context`, `helpers` | A search's account of its time, and its link to the scheduler and to idle workers |
 //! | `watch`, `progress` | How a long board's bounds reach its caller, and how they are put in words |
@@ -35,6 +35,7 @@ mod solutions;
 mod solve;
 mod verify;
 mod watch;
+mod within;
 
 pub use answer::{Answer, Extra, Invalid, Limit, Outcome, Stats};
 pub use answers::Answers;

@@ -2,11 +2,18 @@
 
 use std::time::Duration;
 
-use crate::{notation::Notation, search::Algorithm};
+use super::Invalid;
+use crate::{
+    notation::Notation,
+    puzzle::{Frame, Metric},
+    search::Algorithm,
+};
 
 /// What to find out about each board. The default is the proven length of a shortest solution.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
+    /// What counts as a step, in solving, verifying and generating alike.
+    pub metric: Metric,
     /// Each board's own search time, which leaves out queueing and waiting for tables. The default
     /// is 10 s, or 1 s with `accept_suboptimal`.
     pub time_limit: Option<Duration>,
@@ -49,6 +56,17 @@ impl Options {
     /// The most solutions to list, or the default.
     pub(crate) fn max_solutions(&self) -> usize {
         self.max_solutions.unwrap_or(Options::DEFAULT_MAX_SOLUTIONS) as usize
+    }
+
+    /// Refuses a search that does not know the rules of this frame.
+    #[inline]
+    pub(super) fn check(&self, frame: &Frame) -> Result<(), Invalid> {
+        match (self.algorithm, frame.layout().metric()) {
+            (Some(Algorithm::Bisection), Metric::Multi) => {
+                Err(Invalid::Unsupported("the bisection algorithm", "the multi-tile metric"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The time limit, or the default for these options.

@@ -12,8 +12,10 @@ use super::{
     hard::HardProof,
 };
 use crate::{
-    puzzle::{Move, Position},
-    search::{Algorithm, Bounds, Search, SearchStatus, anytime::Team, bounded},
+    puzzle::{Metric, Move, Position},
+    search::{
+        Algorithm, Bounds, Search, SearchStatus, anytime::Team, bounded, cliques::CliqueSearch,
+    },
     tables::{TableSet, Tables},
 };
 
@@ -27,7 +29,7 @@ pub(super) enum Method {
     /// A breadth-first search that the caller named.
     Named(Algorithm),
     /// With no tables, to the end.
-    Manhattan,
+    NoTables,
     /// With no tables until the layout's arrive. Its time is charged to the table cache.
     UntilTables {
         may_wait: bool,
@@ -41,7 +43,7 @@ impl Method {
         match (options.algorithm, engine.tables.get(position.layout()).clone()) {
             (Some(algorithm), _) => Method::Named(algorithm),
             (None, Some(tables)) => Method::Tables(tables),
-            _ if !engine.tables.covers(position.layout()) => Method::Manhattan,
+            _ if !engine.tables.covers(position.layout()) => Method::NoTables,
             _ => Method::UntilTables { may_wait: !options.accept_suboptimal },
         }
     }
@@ -118,17 +120,21 @@ impl<'a> Proof<'a> {
         let mut search = match (std::mem::replace(&mut self.state, State::Ended), &self.method) {
             (State::Running(search), _) => search,
             (State::Ended, _) => panic!("the proof has ended"),
-            (_, Method::Named(algorithm)) => algorithm.start(position, lease()),
-            (_, Method::Manhattan | Method::UntilTables { .. }) => {
-                bounded::with_manhattan(position, bounds, lease())
-            }
+            (_, Method::Named(algorithm)) => algorithm.start(position, bounds, lease()),
+            (_, Method::NoTables | Method::UntilTables { .. }) => match position.metric() {
+                Metric::Single => bounded::with_manhattan(position, bounds, lease()),
+                Metric::Multi => Algorithm::BidirectionalBfs.start(position, bounds, lease()),
+            },
             (_, Method::Tables(cached)) => match &cached.tables {
                 Tables::Heuristic(tables) => {
                     bounded::with_patterns(tables, position, bounds, lease())
                 }
+                Tables::Cliques(tables) => {
+                    Box::new(CliqueSearch::new(Arc::clone(tables), position, bounds, lease()))
+                }
                 Tables::Exact(table) => {
                     let moves = table.solve(position);
-                    self.bounds.lower = moves.len() as u32;
+                    self.bounds.lower = position.metric().steps(&moves);
                     let is_within = self.bounds.lower <= bounds.upper;
                     return Ok(if is_within {
                         SearchStatus::Solved(moves)
@@ -152,20 +158,29 @@ impl<'a> Proof<'a> {
         }
         self.spent += took;
         self.bounds.lower = match &status {
-            Ok(SearchStatus::Solved(moves)) => moves.len() as u32,
+            Ok(SearchStatus::Solved(moves)) => position.metric().steps(moves),
             _ => bounds.lower.max(search.lower_bound()),
         };
         let standing = match status {
             Ok(SearchStatus::Paused) if context.spent() < context.limit / 2 => Standing::Early,
             Ok(SearchStatus::Paused) if context.spent() < context.limit => Standing::Late,
+            // A search with no tables that has filled its memory may yet go on with them.
+            Err(_) if context.spent() < context.limit => Standing::Late,
             Ok(SearchStatus::Paused) | Err(_) => Standing::Failed,
             Ok(_) => Standing::Solved,
         };
         if status == Ok(SearchStatus::Paused) {
             self.state = State::Running(search);
+        } else {
+            drop(search);
         }
+        let had_tables = self.has_tables();
         context.report(self.bounds.lower, None, None);
         self.charge(context, took, standing).await;
+        if status.is_err() && !had_tables && self.has_tables() {
+            (self.state, self.counted) = (State::Unstarted, 0);
+            return Ok(SearchStatus::Paused);
+        }
         Ok(status?)
     }
 

@@ -29,7 +29,9 @@ pub(super) fn lookup_many(
     answers: &mut Answers,
 ) {
     for run in boards.runs(items) {
-        match run.as_ref().map(|run| (run, run.frame())) {
+        match run.as_ref().map(|run| {
+            (run, run.frame(options.metric).and_then(|frame| options.check(&frame).map(|()| frame)))
+        }) {
             Ok((run, Ok(frame))) if lookup_run(engine, &frame, run.tiles, options, answers) => {}
             Ok((_, Ok(_))) => return,
             Ok((run, Err(cause))) => {
@@ -82,11 +84,12 @@ pub(super) async fn search(
         Err(error) => return Invalid::Board(error).into(),
     };
     context.start(options.time_limit());
+    context.accepts_suboptimal = options.accept_suboptimal;
     let (found, lower_bound) = shortest(context, &position, options).await;
     let mut answer = Answer::of(Outcome::LimitReached);
     let Answer { summary, moves: letters, details, .. } = &mut answer;
     summary.lower_bound = lower_bound as u16;
-    let is_proven = found.as_ref().is_ok_and(|moves| moves.len() as u32 == lower_bound);
+    let is_proven = found.as_ref().is_ok_and(|moves| position.metric().steps(moves) == lower_bound);
     if is_proven {
         context.report(lower_bound, found.as_deref().ok(), None);
     } else if let Some(tracker) = context.tracker.as_ref().filter(|_| found != Err(Limit::Memory)) {
@@ -96,7 +99,8 @@ pub(super) async fn search(
         Err(limit) => details.limit = Some(limit),
         Ok(moves) => {
             summary.outcome = if is_proven { Outcome::Optimal } else { Outcome::Feasible };
-            (summary.steps, summary.has_moves) = (moves.len() as u16, options.moves);
+            (summary.steps, summary.has_moves) =
+                (position.metric().steps(&moves) as u16, options.moves);
             if options.moves {
                 *letters = moves.iter().map(|&step| frame.letter(step)).collect();
             }
@@ -128,7 +132,7 @@ async fn shortest(
         let wants_only_steps = !(options.moves || options.best_moves || options.counts_solutions());
         if !engine.tables.is_requested(layout) && wants_only_steps {
             context.start(BRIEF_SEARCH);
-            let mut proof = Proof::new(position, Method::Manhattan, Bounds::OPEN);
+            let mut proof = Proof::new(position, Method::NoTables, Bounds::OPEN);
             if let Ok(moves) = proof.solve(context).await {
                 engine.tables.begin_fetch(layout);
                 return (Ok(moves), proof.lower_bound());
@@ -157,8 +161,7 @@ async fn find_extras(
     if first_missing(answer, options).is_none() {
         return Ok(());
     }
-    let mut graph =
-        SolutionGraph::new(position, solution, options, context.engine.search_memory.lease());
+    let mut graph = SolutionGraph::new(position, solution, context.engine.search_memory.lease());
     if options.best_moves {
         answer.summary.best_moves = Some(frame.user_moves(graph.best_moves(context).await?));
     }
@@ -212,16 +215,16 @@ impl Job for SolveJob {
     }
 
     async fn search(&self, mut context: SearchContext<'_>, index: usize) -> Answer {
-        let (tiles, frame) = match self.batch.boards.get(index) {
+        let (options, _) = self.batch.options(index);
+        let (tiles, frame) = match self.batch.boards.get(index, options.metric) {
             Ok(found) => found,
             Err(cause) => return cause.into(),
         };
-        let (options, _) = self.batch.options(index);
         let watched = self.watch.as_ref().and_then(|watch| {
             let board = Board::new(frame.shape(), tiles).ok()?;
             Some(Tracker::watched(watch, index, board, &frame, options.moves))
         });
-        context.tracker = Some(watched.unwrap_or_default());
+        context.tracker = Some(watched.unwrap_or_else(|| Tracker::unwatched(options.metric)));
         search(&mut context, &frame, tiles, options).await
     }
 

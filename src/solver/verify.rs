@@ -36,7 +36,7 @@ pub enum Verdict {
 pub struct Score {
     /// What the moves did.
     pub verdict: Verdict,
-    /// How many were given, unless they are malformed.
+    /// How many steps they make, unless they are malformed.
     pub steps: Option<u32>,
     /// The board's own distance from the goal, unless it is invalid or the moves were only replayed.
     pub optimal: Option<Answer>,
@@ -105,9 +105,10 @@ pub struct VerifyJob {
 
 impl VerifyJob {
     fn attempt(&self, index: usize, options: &Options) -> Result<Attempt<'_>, Invalid> {
-        let (tiles, frame) = self.batch.boards.get(index)?;
+        let (tiles, frame) = self.batch.boards.get(index, options.metric)?;
         let replayer =
-            Replayer::new(Board::new(frame.shape(), tiles)?, &self.moves[index], options.notation);
+            Replayer::new(Board::new(frame.shape(), tiles)?, &self.moves[index], options.notation)
+                .in_metric(options.metric);
         Ok(Attempt { tiles, frame, replayer })
     }
 

@@ -14,7 +14,7 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{LongBoard, Stats, progress::round_time_limit};
-use crate::puzzle::{Board, Frame, Move};
+use crate::puzzle::{Board, Frame, Metric, Move};
 
 /// A board is long after this much search time. Its entry is then updated as often, and whenever a
 /// bound changes.
@@ -70,8 +70,8 @@ impl Watch {
 }
 
 /// Follows the searches of one board that a caller asked to solve.
-#[derive(Default)]
 pub(super) struct Tracker {
+    metric: Metric,
     lower_bound: u32,
     steps: Option<u32>,
     time_needed: Option<Duration>,
@@ -93,6 +93,11 @@ struct Entry {
 }
 
 impl Tracker {
+    /// A tracker that shows its board nowhere.
+    pub fn unwatched(metric: Metric) -> Tracker {
+        Tracker { metric, lower_bound: 0, steps: None, time_needed: None, entry: None }
+    }
+
     /// A tracker that shows the board at `index` of a job in that job's watch.
     pub fn watched(
         job: &JobWatch,
@@ -110,7 +115,7 @@ impl Tracker {
             slot: None,
             due: UPDATE_EVERY,
         };
-        Tracker { entry: Some(entry), ..Tracker::default() }
+        Tracker { entry: Some(entry), ..Tracker::unwatched(frame.layout().metric()) }
     }
 
     /// Takes a [report](super::context::SearchContext::report), and the board's cost so far.
@@ -126,9 +131,9 @@ impl Tracker {
         if self.steps != Some(self.lower_bound) {
             (self.lower_bound, self.time_needed) = (self.lower_bound.max(lower_bound), time_needed);
             let is_shorter =
-                |best: &&[_]| self.steps.is_none_or(|steps| best.len() < steps as usize);
+                |best: &&[_]| self.steps.is_none_or(|steps| self.metric.steps(best) < steps);
             if let Some(best) = best.filter(is_shorter) {
-                self.steps = Some(best.len() as u32);
+                self.steps = Some(self.metric.steps(best));
                 self.entry.iter_mut().for_each(|entry| entry.spell(best));
             }
         }
@@ -242,7 +247,7 @@ mod tests {
     #[test]
     fn the_last_estimate_gives_the_time_left_and_the_suggested_limit() {
         let (watch, seconds) = (Watch::default(), Duration::from_secs);
-        for mut board in [tracker(&watch, 0), Tracker::default()] {
+        for mut board in [tracker(&watch, 0), Tracker::unwatched(Metric::Single)] {
             board.report(after(1000), 10, None, None);
             assert_eq!(board.suggested_time_limit(seconds(1)), None);
             board.report(after(5000), 10, None, Some(seconds(1000)));

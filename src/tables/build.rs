@@ -4,6 +4,7 @@ use parking_lot::Mutex;
 
 use super::{
     Table, TableId,
+    cliques::CliqueBuild,
     exact::{ExactTable, distances::DistanceTable, one_bit::OneBitBuild},
     patterns::PatternBuild,
 };
@@ -25,6 +26,7 @@ pub enum TableBuild {
     Distances(Mutex<(DistanceTable, bool)>),
     OneBit(Mutex<OneBitBuild>),
     Pattern(PatternBuild),
+    Cliques(Box<Mutex<CliqueBuild>>),
 }
 
 impl TableBuild {
@@ -35,6 +37,9 @@ impl TableBuild {
                 TableBuild::Distances(Mutex::new((DistanceTable::begin(layout), false)))
             }
             TableId::OneBit(layout) => TableBuild::OneBit(Mutex::new(OneBitBuild::new(layout))),
+            TableId::Cliques(pattern) => {
+                TableBuild::Cliques(Mutex::new(CliqueBuild::new(pattern)).into())
+            }
             TableId::Pattern(pattern) => {
                 let others = others.iter().filter_map(Table::pattern);
                 TableBuild::Pattern(PatternBuild::new(pattern, others))
@@ -62,6 +67,13 @@ impl TableBuild {
                 }
                 build.is_done()
             }
+            TableBuild::Cliques(build) => {
+                let mut build = build.lock();
+                if !build.is_done() {
+                    build.step();
+                }
+                build.is_done()
+            }
             TableBuild::Pattern(build) => return build.step(),
         };
         if is_done { BuildStep::Done } else { BuildStep::Worked }
@@ -72,6 +84,7 @@ impl TableBuild {
         match self {
             TableBuild::Distances(build) => u8::from(build.lock().1).into(),
             TableBuild::OneBit(build) => build.lock().progress(),
+            TableBuild::Cliques(build) => build.lock().progress(),
             TableBuild::Pattern(build) => build.progress(),
         }
     }
@@ -86,6 +99,7 @@ impl TableBuild {
             TableBuild::OneBit(build) => {
                 Table::Exact(ExactTable::OneBit(build.into_inner().finish().into()))
             }
+            TableBuild::Cliques(build) => Table::Cliques(build.into_inner().finish().into()),
             TableBuild::Pattern(build) => Table::Pattern(build.finish().into()),
         }
     }

@@ -4,6 +4,7 @@
 //! lower bound that keeps a search narrow. A [`Table`] is the unit that is built, stored and shared.
 
 mod build;
+pub mod cliques;
 mod exact;
 mod patterns;
 mod store;
@@ -12,6 +13,7 @@ mod table;
 use std::sync::Arc;
 
 pub use build::{BuildStep, TableBuild};
+use cliques::CliqueDatabase;
 pub use exact::{Distance, ExactTable, Wanted, distances::DistanceTable};
 pub use patterns::{Estimates, Estimator, Lookups, MAX_GROUPS, Partition, PatternDatabase};
 pub use store::{Store, StoreError};
@@ -23,6 +25,8 @@ pub enum Tables {
     Exact(ExactTable),
     /// Boards are searched, with these as the lower bound.
     Heuristic(Arc<PatternDatabase>),
+    /// The same for multi-tile moves.
+    Cliques(Arc<CliqueDatabase>),
 }
 
 impl Tables {
@@ -31,6 +35,10 @@ impl Tables {
         let patterns: Vec<_> = tables.iter().filter_map(Table::pattern).cloned().collect();
         match (set.into(), tables) {
             (_, [Table::Exact(table)]) => Tables::Exact(table.clone()),
+            (TableSet::Layout(layout), [Table::Cliques(_), ..]) => {
+                let tables: Vec<_> = tables.iter().filter_map(Table::cliques).cloned().collect();
+                Tables::Cliques(CliqueDatabase::new(layout, &tables).into())
+            }
             (TableSet::Layout(layout), _) => {
                 Tables::Heuristic(PatternDatabase::new(layout, &patterns).into())
             }

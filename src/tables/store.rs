@@ -15,7 +15,7 @@ use std::{
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use super::{Table, TableId, TableSet};
+use super::{Table, TableId, TableSet, cliques::CliquePattern};
 use crate::{
     puzzle::{Layout, Shape},
     sys,
@@ -234,21 +234,37 @@ fn check_end(file: &mut File, checksum: &Xxh3) -> Result<(), StoreError> {
     Ok(())
 }
 
-/// The homes of a table's tiles as a bit set, and the cell of its goal's blank.
-fn homes_and_blank(id: TableId) -> (u32, u8) {
+/// What tells a table from the others of its kind.
+enum Key {
+    /// The homes of its tiles as a bit set, and the cell of its goal's blank.
+    Tiles {
+        homes: u32,
+        blank: u8,
+    },
+    Colours(CliquePattern),
+}
+
+fn key(id: TableId) -> Key {
     match id {
         TableId::Distances(layout) | TableId::OneBit(layout) => {
-            (((1 << layout.shape().cells()) - 1) ^ 1 << layout.blank(), layout.blank())
+            let blank = layout.blank();
+            Key::Tiles { homes: ((1 << layout.shape().cells()) - 1) ^ 1 << blank, blank }
         }
-        TableId::Pattern(pattern) => (pattern.homes, pattern.blank),
+        TableId::Pattern(pattern) => Key::Tiles { homes: pattern.homes, blank: pattern.blank },
+        TableId::Cliques(pattern) => Key::Colours(pattern),
     }
 }
 
 /// The version is in this machine's byte order, like the tables, so another order reads as stale.
 fn header(id: TableId) -> Vec<u8> {
-    let ((homes, blank), shape) = (homes_and_blank(id), id.shape());
+    let (shape, blank, tiles) = match key(id) {
+        Key::Tiles { homes, blank } => (id.shape(), blank, homes.to_le_bytes().to_vec()),
+        Key::Colours(pattern) => {
+            (pattern.shape, pattern.row, pattern.colours.to_le_bytes().to_vec())
+        }
+    };
     let goal = [shape.width() as u8, shape.height() as u8, blank];
-    [MAGIC, &VERSION.to_ne_bytes()[..], &goal, &homes.to_le_bytes()].concat()
+    [MAGIC, &VERSION.to_ne_bytes()[..], &goal, &tiles].concat()
 }
 
 fn file_bytes(id: TableId) -> u64 {
@@ -256,8 +272,12 @@ fn file_bytes(id: TableId) -> u64 {
 }
 
 fn file_name(id: TableId) -> String {
-    let (homes, blank) = homes_and_blank(id);
-    format!("{}-tiles{homes:x}-blank{blank}.table", id.shape())
+    match key(id) {
+        Key::Tiles { homes, blank } => format!("{}-tiles{homes:x}-blank{blank}.table", id.shape()),
+        Key::Colours(CliquePattern { shape, row, colours }) => {
+            format!("{shape}-colours{colours:x}-row{row}.table")
+        }
+    }
 }
 
 /// The layouts of the shape that a file's name starts with.

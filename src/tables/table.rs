@@ -3,6 +3,7 @@
 use std::{fmt, ops::RangeInclusive, sync::Arc};
 
 use super::{
+    cliques::{self, CliquePattern, CliqueTable},
     exact::{
         ExactTable,
         distances::DistanceTable,
@@ -10,7 +11,7 @@ use super::{
     },
     patterns::{self, Flaw, Pattern, PatternTable},
 };
-use crate::puzzle::{Layout, Shape};
+use crate::puzzle::{Layout, Metric, Shape};
 
 /// What a table of distances holds for each board: its entry, its count, its first moves and its tiles.
 const DISTANCE_BYTES: usize = 2 * size_of::<u16>() + size_of::<u32>() + size_of::<u64>();
@@ -36,7 +37,14 @@ impl TableSet {
 
     /// Every set that a shape may have. A set with no [tables](TableSet::ids) is as good as none.
     pub fn all(shape: Shape) -> impl Iterator<Item = TableSet> {
-        Layout::all(shape).map(TableSet::Layout).chain([TableSet::Catalogue(shape)])
+        let in_each_metric = |layout: Layout| Metric::ALL.map(|metric| layout.in_metric(metric));
+        let has_tables =
+            |layout: &Layout| layout.shape().cells() <= TableId::max_cells(layout.metric());
+        Layout::all(shape)
+            .flat_map(in_each_metric)
+            .filter(has_tables)
+            .map(TableSet::Layout)
+            .chain([TableSet::Catalogue(shape)])
     }
 
     /// The sets that hard boards of a shape search from both ends with: one for each class of start,
@@ -83,22 +91,34 @@ pub enum TableId {
     OneBit(Layout),
     /// The moves that one group of tiles needs. Layouts that have the same group share it.
     Pattern(Pattern),
+    /// The multi-tile steps that a board of a few colours needs. Layouts may share it likewise.
+    Cliques(CliquePattern),
 }
 
 impl TableId {
     /// The most cells that a board with tables has.
     pub const MAX_CELLS: usize = 25;
 
-    /// The tables that a layout needs, the largest first. There are none above [`Self::MAX_CELLS`].
+    /// The same in one metric.
+    pub const fn max_cells(metric: Metric) -> usize {
+        match metric {
+            Metric::Single => TableId::MAX_CELLS,
+            Metric::Multi => cliques::MAX_CELLS,
+        }
+    }
+
+    /// The tables that a layout needs, the largest first. There are none above [`Self::max_cells`].
     pub fn of_layout(layout: Layout) -> Vec<TableId> {
         if DistanceTable::cover(layout) {
             vec![TableId::Distances(layout)]
         } else if OneBitTable::covers(layout) {
             vec![TableId::OneBit(layout)]
-        } else if layout.shape().cells() <= TableId::MAX_CELLS {
-            patterns::of_layout(layout).into_iter().map(TableId::Pattern).collect()
-        } else {
+        } else if layout.shape().cells() > TableId::max_cells(layout.metric()) {
             Vec::new()
+        } else if layout.metric() == Metric::Multi {
+            cliques::of_layout(layout).into_iter().map(TableId::Cliques).collect()
+        } else {
+            patterns::of_layout(layout).into_iter().map(TableId::Pattern).collect()
         }
     }
 
@@ -107,6 +127,7 @@ impl TableId {
         match self {
             TableId::Distances(layout) | TableId::OneBit(layout) => layout.shape(),
             TableId::Pattern(pattern) => pattern.shape.transposed(),
+            TableId::Cliques(pattern) => Layout::corner(pattern.shape).shape(),
         }
     }
 
@@ -119,6 +140,7 @@ impl TableId {
             }
             TableId::OneBit(_) => OneBitTable::BYTES,
             TableId::Pattern(pattern) => pattern.table_bytes(),
+            TableId::Cliques(pattern) => pattern.table_bytes(),
         }
     }
 
@@ -128,6 +150,7 @@ impl TableId {
             TableId::Distances(_) => self.bytes(),
             TableId::OneBit(_) => OneBitBuild::PEAK_BYTES,
             TableId::Pattern(pattern) => pattern.build_bytes(),
+            TableId::Cliques(pattern) => pattern.build_bytes(),
         }
     }
 }
@@ -139,6 +162,7 @@ impl fmt::Display for TableId {
             TableId::Pattern(pattern) => {
                 write!(f, "{} (a group of {} tiles)", self.shape(), pattern.tiles())
             }
+            TableId::Cliques(_) => write!(f, "{} (a colouring for multi-tile moves)", self.shape()),
         }
     }
 }
@@ -164,6 +188,8 @@ impl Footprint {
             {
                 indexed_sizes.push(pattern.tiles());
                 ready += pattern.index_bytes();
+            } else if let TableId::Cliques(pattern) = id {
+                ready += pattern.index_bytes();
             }
             peak =
                 peak.max(ready + if stored.contains(&id) { id.bytes() } else { id.build_bytes() });
@@ -180,6 +206,8 @@ pub enum Table {
     Exact(ExactTable),
     /// It is one of a layout's several, and may serve other layouts too.
     Pattern(Arc<PatternTable>),
+    /// Likewise, for multi-tile moves.
+    Cliques(Arc<CliqueTable>),
 }
 
 impl Table {
@@ -189,14 +217,16 @@ impl Table {
             Table::Exact(ExactTable::Distances(table)) => TableId::Distances(table.layout()),
             Table::Exact(ExactTable::OneBit(table)) => TableId::OneBit(table.layout()),
             Table::Pattern(table) => TableId::Pattern(table.pattern),
+            Table::Cliques(table) => TableId::Cliques(table.pattern),
         }
     }
 
     pub(super) fn pattern(&self) -> Option<&Arc<PatternTable>> {
-        match self {
-            Table::Exact(_) => None,
-            Table::Pattern(table) => Some(table),
-        }
+        if let Table::Pattern(table) = self { Some(table) } else { None }
+    }
+
+    pub(super) fn cliques(&self) -> Option<&Arc<CliqueTable>> {
+        if let Table::Cliques(table) = self { Some(table) } else { None }
     }
 
     /// Its entries, if it is of a kind that is stored.
@@ -205,6 +235,7 @@ impl Table {
             Table::Exact(ExactTable::Distances(_)) => None,
             Table::Exact(ExactTable::OneBit(table)) => Some(&table.words),
             Table::Pattern(table) => Some(&table.bits.words),
+            Table::Cliques(table) => Some(&table.words),
         }
     }
 
@@ -226,6 +257,10 @@ impl Table {
                 let mut table = PatternTable::zeroed(pattern, others);
                 fill(&mut table.bits.words).map(|()| Table::Pattern(table.into()))
             }
+            TableId::Cliques(pattern) => {
+                let mut table = CliqueTable::zeroed(pattern);
+                fill(&mut table.words).map(|()| Table::Cliques(table.into()))
+            }
         })
     }
 
@@ -235,6 +270,7 @@ impl Table {
             Table::Exact(ExactTable::Distances(_)) => Ok(()),
             Table::Exact(ExactTable::OneBit(table)) => table.verify(),
             Table::Pattern(table) => patterns::verify(table),
+            Table::Cliques(table) => table.verify(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Every shortest solution, on the command line.
+//! Every shortest solution and the multi-tile metric, on the command line.
 
 use crate::program::*;
 
@@ -42,4 +42,44 @@ fn a_job_that_lists_solutions_resumes_its_own_file_and_no_other() {
         folder.run(&format!("{job} --all-solutions --moves"), TWO_WAYS);
         assert_eq!(folder.read("out"), whole);
     }
+}
+
+const TWO_SLIDES: &str = "0 1 2/4 5 3/7 8 6";
+
+#[test]
+fn the_multi_tile_metric_counts_a_run_of_one_letter_as_a_step_in_every_command() {
+    let multi =
+        |command: &str, input: &str| run(&format!("{command} --metric multi"), input).stdout;
+    assert_eq!(multi("solve --moves --best-moves", TWO_SLIDES), "2 RRDD | R\n");
+    let record = |moves: &str| format!(r#"{{"tiles": "{TWO_SLIDES}", "moves": "{moves}"}}"#);
+    assert_eq!(multi("verify --notation number", &record("2 6")), "solved steps=2 optimal=2\n");
+    assert_eq!(multi("verify", &record("R")), "not_solved steps=1 optimal=2 remaining=2\n");
+    assert!(run("verify --notation number", &record("2 6")).stdout.starts_with("illegal_move"));
+    let boards = multi("generate --size 4x4 --steps 9 --count 3", "");
+    assert_eq!(multi("solve", &boards), "9\n9\n9\n");
+
+    let refused = run("solve --metric multi --algorithm bisection", TWO_SLIDES);
+    assert_eq!(refused.stdout, "invalid\n");
+    assert!(
+        refused.stderr.contains("bisection algorithm cannot be used with the multi-tile metric")
+    );
+}
+
+#[test]
+fn a_multi_tile_job_resumes_its_own_file_and_not_a_single_tile_one() {
+    let (folder, input) = (Folder::new(), format!("{TWO_SLIDES}\n1 2 3/4 5 6/0 7 8\n"));
+    let job = "solve --moves --output out --resume --metric";
+    folder.write("out", "2 RRDD\n");
+    assert!(folder.run(&format!("{job} single"), &input).stderr.contains("another job"));
+    folder.run(&format!("{job} multi"), &input);
+    assert_eq!(folder.read("out"), "2 RRDD\n1 RR\n");
+}
+
+#[test]
+fn multi_tile_tables_are_cached_listed_and_verified() {
+    let folder = Folder::new();
+    let tables =
+        |command: &str| folder.run(&format!("tables {command} --cache-dir tables"), "").stdout;
+    assert_eq!(tables("build 6x2 --metric multi"), "6x2 (blank in a corner, multi-tile)\tready\n");
+    assert_eq!(tables("verify"), "6x2 (a colouring for multi-tile moves)\tsound\n".repeat(6));
 }

@@ -1,6 +1,8 @@
 //! The library, through its public API alone.
 
+mod exhaustive;
 mod long_boards;
+mod metric;
 mod oracle;
 mod rules;
 

@@ -101,3 +101,8 @@ pub fn shortest_solutions(width: usize, board: &[u8], goal: &[u8]) -> Vec<String
     let within = |steps| solutions_within(width, board, steps, &manhattan, &|board| board == goal);
     (manhattan(board)..).step_by(2).map(within).find(|found| !found.is_empty()).unwrap()
 }
+
+/// The multi-tile steps in some letters.
+pub fn runs(moves: &str) -> u32 {
+    moves.as_bytes().chunk_by(u8::eq).count() as u32
+}

@@ -1,4 +1,4 @@
-//! Every solving RPC gives every shortest solution.
+//! Every solving RPC gives every shortest solution, in either metric.
 
 use std::collections::BTreeMap;
 
@@ -112,5 +112,126 @@ async fn korfs_easiest_boards_get_the_solutions_of_a_plain_search() {
         let response = client.solve(with(listing(0), request)).await.unwrap().into_inner();
         let expected = shortest_solutions(4, &numbers(&row["start"]), &numbers(&row["goal"]));
         assert_eq!(response.all_moves, expected, "{}", row["id"]);
+    }
+}
+
+fn multi() -> SolveOptions {
+    SolveOptions { metric: Metric::Multi.into(), ..with_moves() }
+}
+
+#[tokio::test]
+async fn each_request_is_answered_in_its_own_metric_and_an_unknown_one_is_refused() {
+    let server = Server::new();
+    let (mut client, board) = (server.client().await, request(0, "0 1 2/4 5 3/7 8 6"));
+    let response = ask_every_way(&mut client, with(multi(), board.clone())).await;
+    assert_eq!((response.steps, &*response.moves), (Some(2), "RRDD"));
+    let mixed = [0, 2, 1, 9].map(|metric| with(SolveOptions { metric, ..multi() }, board.clone()));
+    let responses = solve_stream(&mut client, mixed.into()).await;
+    assert!(responses.iter().map(|response| response.steps.unwrap()).eq([4, 2, 4, -1]));
+    assert!(responses[3].detail.starts_with("metric 9"));
+    eventually(async || {
+        info(&mut client).await.tables.iter().any(|table| table.metric() == Metric::Multi)
+    })
+    .await;
+
+    let (metric, notation) = (Metric::Multi.into(), Notation::Number.into());
+    let attempt = VerifyRequest {
+        tiles: board.tiles,
+        moves: "2".into(),
+        metric,
+        notation,
+        ..Default::default()
+    };
+    let mut scores = client.verify(futures::stream::iter([attempt])).await.unwrap().into_inner();
+    let score = scores.message().await.unwrap().unwrap();
+    assert_eq!((score.steps, score.optimal_steps, score.remaining_steps), (1, 2, 1));
+}
+
+fn multi_tile_depth_counts(width: usize, height: usize) -> Vec<usize> {
+    let rows = published("mtm-depth-counts.tsv").into_iter();
+    let rows = rows
+        .filter(|row| [&row["width"], &row["height"]] == [&width.to_string(), &height.to_string()]);
+    rows.map(|row| row["count"].parse().unwrap()).collect()
+}
+
+#[tokio::test]
+#[ignore = "needs SLIDESOLVE_TEST_DATA"]
+async fn small_boards_match_the_published_multi_tile_counts_at_every_distance() {
+    let server = Server::new();
+    for (width, height) in [(2, 2), (3, 2), (4, 2), (3, 3), (5, 2)] {
+        let (cells, expected) = (width * height, multi_tile_depth_counts(width, height));
+        let (mut found, options) =
+            (vec![0; expected.len()], SolveOptions { include_moves: false, ..multi() });
+        for tiles in arrangements(cells).chunks(100_000 * cells) {
+            let columns = solve_batch(
+                &mut server.client().await,
+                batch(width, &standard(cells), tiles.into(), options),
+            )
+            .await;
+            columns.steps.into_iter().flat_map(usize::try_from).for_each(|steps| found[steps] += 1);
+        }
+        assert_eq!(found, expected, "{width}x{height}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs SLIDESOLVE_TEST_DATA"]
+async fn a_published_antipode_takes_43_multi_tile_steps() {
+    let (server, row) = (Server::new(), &published("mtm-antipodes43.tsv")[14]);
+    let request =
+        with(SolveOptions { time_limit_ms: FOR_EVER, ..multi() }, request(0, &row["start"]));
+    let response = server.client().await.solve(request).await.unwrap().into_inner();
+    assert_eq!(
+        (response.outcome(), response.steps, runs(&response.moves)),
+        (Outcome::Optimal, Some(43), 43)
+    );
+    assert_eq!(play(4, &numbers(&row["start"]), &response.moves), Some(standard(16)));
+}
+
+/// Twelve cells have too many boards to solve them all here. The boards near the goal are counted
+/// exactly, and a uniform sample must have the published share of every distance.
+#[tokio::test]
+#[ignore = "needs SLIDESOLVE_TEST_DATA"]
+async fn twelve_cells_match_the_published_multi_tile_counts() {
+    const SAMPLE: u64 = 10_000;
+    let server = Server::new();
+    let mut client = server.client().await;
+    for (width, height) in [(4, 3), (6, 2)] {
+        let counts = multi_tile_depth_counts(width as usize, height as usize);
+        let base = GenerateRequest {
+            width,
+            height,
+            seed: Some(1),
+            metric: Metric::Multi.into(),
+            ..Default::default()
+        };
+        let near = GenerateRequest {
+            max_steps: Some(12),
+            per_distance: 1 << 20,
+            distinct: true,
+            ..base.clone()
+        };
+        let mut found = [vec![0; 13], vec![0; counts.len()]];
+        for (request, found) in
+            [near, GenerateRequest { count: SAMPLE, ..base }].into_iter().zip(&mut found)
+        {
+            let mut made = client.generate(request).await.unwrap().into_inner();
+            while let Some(boards) = made.message().await.unwrap() {
+                let packed = batch(width as usize, &standard(12), boards.tiles.into(), multi());
+                solve_batch(&mut client, packed)
+                    .await
+                    .steps
+                    .into_iter()
+                    .for_each(|steps| found[steps as usize] += 1);
+            }
+        }
+        assert_eq!(found[0], counts[..13]);
+        for (steps, (&found, &count)) in found[1].iter().zip(&counts).enumerate() {
+            let expected = SAMPLE as f64 * count as f64 / counts.iter().sum::<usize>() as f64;
+            assert!(
+                (found as f64 - expected).abs() <= 4.0 * expected.sqrt() + 2.0,
+                "{steps}: {found}"
+            );
+        }
     }
 }

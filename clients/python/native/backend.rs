@@ -9,7 +9,7 @@ use crate::{
     columns::{Generated, Output, Scores, Solutions},
     input::{Input, read_goal},
     local,
-    options::{Asked, SolveArguments, VerifyArguments, time_limit},
+    options::{Asked, SolveArguments, VerifyArguments, metric, time_limit},
     remote::Remote,
     value_error,
     watch::Watch,
@@ -65,6 +65,7 @@ struct Wanted<'py> {
     seed: u64,
     distinct: bool,
     goal: Option<Bound<'py, PyAny>>,
+    metric: PyBackedStr,
     time_limit: Option<f64>,
 }
 
@@ -207,7 +208,11 @@ impl Backend {
         report: Option<Py<PyAny>>,
     ) -> PyResult<(Bound<'py, PyTuple>, Option<PyErr>)> {
         let (recipe, watch) = (wanted.recipe()?, Watch::new(report, None));
-        let options = Options { time_limit: time_limit(wanted.time_limit)?, ..Options::default() };
+        let options = Options {
+            metric: metric(&wanted.metric)?,
+            time_limit: time_limit(wanted.time_limit)?,
+            ..Options::default()
+        };
         let mut results = Generated::new(&recipe, chunks);
         let ended = py.detach(|| match self.runner() {
             Runner::Local(solver) => {

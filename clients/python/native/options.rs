@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pyo3::{prelude::*, pybacked::PyBackedStr};
-use slidesolve::{Algorithm, Notation, Options};
+use slidesolve::{Algorithm, Metric, Notation, Options};
 
 use crate::value_error;
 
@@ -18,16 +18,17 @@ pub struct Asked {
     pub stats: bool,
 }
 
-/// `moves`, `best_moves`, `accept_suboptimal`, `algorithm`, `notation`, `time_limit`, `stats`, and
-/// what is asked of every shortest solution.
-pub type SolveArguments =
-    (Flag, Flag, Flag, Option<PyBackedStr>, PyBackedStr, Option<f64>, Flag, EverySolution);
+/// `moves`, `best_moves`, `accept_suboptimal`, `algorithm`, and two groups of others.
+pub type SolveArguments = (Flag, Flag, Flag, Option<PyBackedStr>, EverySolution, Common);
 
 /// `count_solutions`, `all_solutions` and `max_solutions`.
 type EverySolution = (Flag, Flag, Option<u64>);
 
-/// `replay_only`, `notation`, `time_limit` and `stats`.
-pub type VerifyArguments = (Flag, PyBackedStr, Option<f64>, Flag);
+/// `replay_only`, and the others.
+pub type VerifyArguments = (Flag, Common);
+
+/// `metric`, `notation`, `time_limit` and `stats`.
+type Common = (PyBackedStr, PyBackedStr, Option<f64>, Flag);
 
 /// Any value, as `if` would take it.
 #[derive(FromPyObject)]
@@ -35,40 +36,38 @@ pub struct Flag(#[pyo3(from_py_with = PyAnyMethods::is_truthy)] bool);
 
 impl Asked {
     pub fn to_solve(arguments: SolveArguments) -> PyResult<Asked> {
-        let (
-            Flag(moves),
-            Flag(best_moves),
-            Flag(accept_suboptimal),
-            name,
-            notation,
-            seconds,
-            Flag(stats),
-            (Flag(count_solutions), Flag(all_solutions), max_solutions),
-        ) = arguments;
-        let algorithm = name.as_deref().map(algorithm).transpose()?;
-        let common = common(&notation, seconds)?;
+        let (Flag(moves), Flag(best_moves), Flag(accept_suboptimal), name, every, common) =
+            arguments;
+        let (Flag(count_solutions), Flag(all_solutions), most) = every;
+        let Asked { options, stats } = Asked::common(common)?;
         let options = Options {
             moves,
             best_moves,
             accept_suboptimal,
-            algorithm,
+            algorithm: name.as_deref().map(algorithm).transpose()?,
             count_solutions,
             all_solutions,
-            max_solutions: max_solutions.map(|most| most.try_into().unwrap_or(u32::MAX)),
-            ..common
+            max_solutions: most.map(|most| most.try_into().unwrap_or(u32::MAX)),
+            ..options
         };
         Ok(Asked { options, stats })
     }
 
-    pub fn to_verify(arguments: VerifyArguments) -> PyResult<Asked> {
-        let (Flag(replay_only), notation, seconds, Flag(stats)) = arguments;
-        Ok(Asked { options: Options { replay_only, ..common(&notation, seconds)? }, stats })
+    pub fn to_verify((Flag(replay_only), common): VerifyArguments) -> PyResult<Asked> {
+        let Asked { options, stats } = Asked::common(common)?;
+        Ok(Asked { options: Options { replay_only, ..options }, stats })
+    }
+
+    fn common((name, notation, seconds, Flag(stats)): Common) -> PyResult<Asked> {
+        let notation = notation.parse::<Notation>().map_err(value_error)?;
+        let (metric, time_limit) = (metric(&name)?, time_limit(seconds)?);
+        Ok(Asked { options: Options { metric, notation, time_limit, ..Options::default() }, stats })
     }
 }
 
-fn common(notation: &str, seconds: Option<f64>) -> PyResult<Options> {
-    let notation = notation.parse::<Notation>().map_err(value_error)?;
-    Ok(Options { notation, time_limit: time_limit(seconds)?, ..Options::default() })
+pub fn metric(name: &str) -> PyResult<Metric> {
+    let named = Metric::ALL.into_iter().find(|metric| metric.name() == name);
+    named.ok_or_else(|| value_error("the metrics are single and multi"))
 }
 
 pub fn time_limit(seconds: Option<f64>) -> PyResult<Option<Duration>> {

@@ -60,6 +60,7 @@ impl Remote {
         // Making the strings while the server works is faster than making them all at the end.
         let converts_early = options.moves && options.notation == Notation::Blank;
         let options = api::SolveOptions {
+            metric: api::Metric::from(options.metric).into(),
             algorithm: options.algorithm.map_or(0, |search| algorithm(search).into()),
             time_limit_ms: milliseconds(options),
             accept_suboptimal: options.accept_suboptimal,
@@ -114,6 +115,7 @@ impl Remote {
         results: &mut Scores,
     ) -> PyResult<()> {
         let options = VerifyOptions {
+            metric: options.metric.into(),
             notation: match options.notation {
                 Notation::Blank => api::Notation::Blank,
                 Notation::Tile => api::Notation::Tile,
@@ -157,6 +159,7 @@ impl Remote {
             width: shape.width() as u32,
             height: shape.height() as u32,
             goal: recipe.goal.tiles().iter().map(|&tile| tile.into()).collect(),
+            metric: api::Metric::from(options.metric).into(),
             count: recipe.count,
             seed: Some(recipe.seed),
             min_steps: recipe.steps.as_ref().map(|steps| *steps.start()),

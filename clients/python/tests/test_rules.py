@@ -1,4 +1,4 @@
-"""Every shortest solution."""
+"""Every shortest solution, and the multi-tile metric."""
 
 import numpy as np
 import pytest
@@ -32,3 +32,15 @@ def test_the_columns_are_there_only_when_asked_for():
     result = slidesolve.solve(TWO_WAYS)
     assert (result.solutions, result.all_moves, result[0].solutions) == (None, None, None)
     assert not {"solutions", "all_moves"} & set(result.to_arrow().column_names)
+
+
+def test_the_multi_tile_metric_applies_to_every_method(solver):
+    board = "0 1 2/4 5 3/7 8 6"
+    row = solver.solve(board, metric="multi", moves=True, best_moves=True)
+    assert (row.steps, row.moves, row.best_moves, solver.solve(board).steps) == (2, "RRDD", "R", 4)
+    score = solver.verify(board, [2, 6], metric="multi", notation="number")
+    assert (score.solved, score.steps, score.optimal_steps) == (True, 2, 2)
+    made = solver.generate(50, width=3, steps=12, metric="multi")
+    assert set(solver.solve(made.boards, metric="multi").steps) == {12}
+    with pytest.raises(ValueError, match="single and multi"):
+        solver.solve(board, metric="mtm")

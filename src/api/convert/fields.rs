@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::CallError;
 use crate::{
     api,
-    puzzle::{Board, Shape},
+    puzzle::{Board, Metric, Shape},
     search::Algorithm,
     solver::{Batch, Boards, Error, Invalid, Limit, Options, Stats},
 };
@@ -52,6 +52,12 @@ pub fn known<E: TryFrom<i32>>(field: &str, value: i32) -> Result<E, Invalid> {
     E::try_from(value).map_err(|_| {
         Invalid::Rejected(format!("{field} {value} is not one that this server knows"))
     })
+}
+
+/// The metric in a `metric` field.
+#[inline]
+pub fn metric(value: i32) -> Result<Metric, Invalid> {
+    known::<api::Metric>("metric", value).map(Metric::from)
 }
 
 /// The goal in a `goal` field, where empty means the standard one.

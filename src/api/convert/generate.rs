@@ -22,7 +22,8 @@ pub fn recipe(request: &GenerateRequest, policy: &Policy) -> Result<(Recipe, Opt
     let seed = request.seed.unwrap_or(Recipe::new(goal.shape(), count).seed);
     let per_distance = Some(request.per_distance).filter(|&count| count > 0);
     let recipe = Recipe { goal, count, steps, per_distance, distinct, seed, start };
-    Ok((recipe, policy.limit_time(Options::default(), request.time_limit_ms)?))
+    let options = Options { metric: fields::metric(request.metric)?, ..Options::default() };
+    Ok((recipe, policy.limit_time(options, request.time_limit_ms)?))
 }
 
 /// The one response to a request for no draws.
@@ -37,6 +38,7 @@ pub fn sections(generator: &Generator) -> GenerateResponse {
         seed: generator.recipe().seed,
         sections: generator.sections().into_iter().map(section).collect(),
         first_draw: Some(0),
+        metric: api::Metric::from(generator.metric()).into(),
         ..GenerateResponse::default()
     }
 }
@@ -111,6 +113,7 @@ impl Responder {
             seed,
             sections: vec![],
             first_draw,
+            metric: api::Metric::from(self.generator.metric()).into(),
         });
         let error = error.map(|error| match error {
             // Only the caller knows how many boards came before these draws.

@@ -30,12 +30,6 @@ impl api::Algorithm {
 }
 
 impl SolveOptions {
-    /// Whether the shortest solutions are to be counted, as they are when they are listed.
-    #[inline]
-    pub fn counts_solutions(&self) -> bool {
-        self.count_solutions || self.all_solutions
-    }
-
     fn most_listed(&self) -> Option<u32> {
         Some(self.max_solutions).filter(|&most| most > 0)
     }
@@ -45,6 +39,7 @@ impl SolveOptions {
 fn options(asked: &SolveOptions, policy: &Policy) -> Result<Options, Invalid> {
     let named = fields::known::<api::Algorithm>("algorithm", asked.algorithm)?.search();
     let options = Options {
+        metric: fields::metric(asked.metric)?,
         algorithm: named.or(policy.algorithm),
         accept_suboptimal: asked.accept_suboptimal,
         moves: asked.include_moves,
@@ -204,6 +199,7 @@ pub fn batch(
             stats: answers.stats().take(count_if(asked.include_stats)).map(fields::stats).collect(),
             details: details.filter(|detail| !detail.text.is_empty()).collect(),
             progress: None,
+            metric: asked.metric,
             solutions: answers
                 .solutions()
                 .take(count_if(asked.counts_solutions()))

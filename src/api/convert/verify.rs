@@ -13,7 +13,7 @@ use crate::{
 const RESULT_BYTES: usize = size_of::<(Score, VerifyResponse)>() + fields::DETAIL_BYTES;
 
 fn options(
-    notation: i32,
+    [notation, metric]: [i32; 2],
     time_limit_ms: u32,
     replay_only: bool,
     policy: &Policy,
@@ -23,7 +23,9 @@ fn options(
         api::Notation::Tile => Notation::Tile,
         api::Notation::Number => Notation::Number,
     };
-    policy.limit_time(Options { notation, replay_only, ..Options::default() }, time_limit_ms)
+    let metric = fields::metric(metric)?;
+    policy
+        .limit_time(Options { metric, notation, replay_only, ..Options::default() }, time_limit_ms)
 }
 
 fn response(id: u64, score: &Score, include_stats: bool) -> VerifyResponse {
@@ -71,6 +73,7 @@ pub fn batch(
         moves,
         include_stats,
         unordered,
+        metric,
         ..
     } = request;
     let refuse = |error| CallError::Batch { id, error };
@@ -78,10 +81,16 @@ pub fn batch(
     if moves.len() != boards.len() {
         return Err(refuse(Error::MovesCount { boards: boards.len(), moves: moves.len() }));
     }
-    let options = options(request.notation, request.time_limit_ms, request.replay_only, policy);
+    let options = options(
+        [request.notation, request.metric],
+        request.time_limit_ms,
+        request.replay_only,
+        policy,
+    );
     let batch = Batch::new(boards, options.map_err(|cause| refuse(cause.into()))?);
     let respond = move |items: Range<usize>, scores: Vec<Score>| {
-        let mut all = VerifyBatchResponse { id, offset: items.start as u32, ..Default::default() };
+        let mut all =
+            VerifyBatchResponse { id, offset: items.start as u32, metric, ..Default::default() };
         for (index, score) in items.zip(&scores) {
             let one = response(id, score, include_stats);
             all.verdicts.push(one.verdict);
@@ -129,7 +138,12 @@ impl Packer for VerifyPacker {
     type Response = VerifyResponse;
 
     fn push(&mut self, request: VerifyRequest, policy: &Policy) {
-        let options = options(request.notation, request.time_limit_ms, request.replay_only, policy);
+        let options = options(
+            [request.notation, request.metric],
+            request.time_limit_ms,
+            request.replay_only,
+            policy,
+        );
         fields::push(&mut self.batch, &request.tiles, request.width, &request.goal, options);
         self.requests.push((request.id, request.include_stats));
         self.text_bytes += size_of::<String>() + request.moves.len();

@@ -131,7 +131,7 @@ impl<H: Heuristic> Beam<H> {
         let neighbours = Neighbours::on_grid(position.shape(), H::STRIDE);
         let (root, blank) =
             (heuristic.node(position), H::grid_cell(position.shape(), position.blank()));
-        builder.start(&heuristic, neighbours, root, blank, limits.width);
+        builder.start(&heuristic, neighbours, (root, blank), position.metric(), limits.width);
         let lowest = lowest(builder.blocks[0].scores());
         let mut beam = Beam {
             heuristic,

@@ -4,7 +4,7 @@ use std::{array, mem, sync::LazyLock};
 
 use super::{heuristic::Heuristic, parent_links::ParentLinks};
 use crate::{
-    puzzle::{GridCell, Neighbours},
+    puzzle::{GridCell, Metric, Neighbours},
     sys::{bits::ones, memory::prefetch},
 };
 
@@ -13,6 +13,10 @@ pub const BLOCK: usize = 64;
 
 /// The score of a move that is illegal, or that undoes the last one.
 pub const ILLEGAL: i32 = i32::MAX / 2;
+
+/// In the multi-tile metric, what each turn so far adds to a score. A layer's nodes have all made
+/// equally many moves, and a step is worth about this much of the moves that are left.
+const SCORE_PER_TURN: u16 = 64;
 
 /// Random keys for tiles and for grid cells. A board's hash is the sum, over its tiles, of the
 /// tile's key times its grid cell's key.
@@ -28,6 +32,17 @@ struct Header {
     blank: GridCell,
     /// The index of the move that made the node.
     last: u8,
+    /// What a turn adds to the score, and what the turns on the way here have added.
+    turn_score: u16,
+    turns_score: i32,
+}
+
+impl Header {
+    /// What the turns will have added after this move.
+    #[inline(always)]
+    fn turns_score_after(self, step: u8) -> i32 {
+        self.turns_score + i32::from(self.turn_score) * i32::from(step != self.last)
+    }
 }
 
 /// Some consecutive nodes of a layer. A layer grows a block at a time, so nothing large is ever
@@ -101,7 +116,8 @@ impl<H: Heuristic> Block<H> {
     fn score_move(&mut self, heuristic: &H, neighbours: &Neighbours, index: usize, step: u8) {
         let (blank, step) = (self.headers[index].blank, step as usize % 4);
         let to = neighbours.after(blank)[step];
-        let score = heuristic.score(&self.nodes[index], blank, to);
+        let score = heuristic.score(&self.nodes[index], blank, to)
+            + self.headers[index].turns_score_after(step as u8);
         self.scores[index][step] = std::hint::select_unpredictable(to == blank, ILLEGAL, score);
     }
 }
@@ -168,8 +184,8 @@ impl<H: Heuristic> LayerBuilder<H> {
         &mut self,
         heuristic: &H,
         neighbours: &Neighbours,
-        root: H::Node,
-        blank: GridCell,
+        (root, blank): (H::Node, GridCell),
+        metric: Metric,
         width: usize,
     ) {
         let slots = RecentBoards::slots(width);
@@ -182,7 +198,8 @@ impl<H: Heuristic> LayerBuilder<H> {
 
         let block = self.open_block();
         (block.nodes[0], block.len) = (root, 1);
-        block.headers[0] = Header { hash, blank, last: 0 };
+        let turn_score = if metric == Metric::Multi { SCORE_PER_TURN } else { 0 };
+        block.headers[0] = Header { hash, blank, last: 0, turn_score, turns_score: 0 };
         (0..4).for_each(|step| block.score_move(heuristic, neighbours, 0, step));
     }
 
@@ -244,9 +261,10 @@ impl<H: Heuristic> LayerBuilder<H> {
             for (index, (&choice, &hash)) in (block.len..BLOCK).zip(&mut children) {
                 block.len = index + 1;
                 let (parent, last) = (choice as usize / 4, choice % 4);
-                let from = parents.headers[parent].blank;
+                let header @ Header { blank: from, turn_score, .. } = parents.headers[parent];
+                let turns_score = header.turns_score_after(last);
                 let blank = neighbours.after(from)[last as usize];
-                block.headers[index] = Header { hash, blank, last };
+                block.headers[index] = Header { hash, blank, last, turn_score, turns_score };
                 block.nodes[index] = parents.nodes[parent];
                 heuristic.slide(&mut block.nodes[index], from, blank);
             }

@@ -27,7 +27,7 @@ mod tests;
 use std::time::{Duration, Instant};
 
 use super::{Lease, TimeSlice};
-use crate::puzzle::{Move, Position};
+use crate::puzzle::{Metric, Move, Position};
 pub use network::train::train as train_network;
 use partial::PartialSolution;
 use pass::{Pass, Workspace};
@@ -75,7 +75,7 @@ impl Shortener {
 
     /// Takes over a shorter solution, unless its pass is about part of the one that it has.
     fn adopt(&mut self, solution: &[Move]) {
-        if solution.len() < self.best.len() {
+        if self.position.metric().steps(solution) < self.position.metric().steps(&self.best) {
             match &mut self.attempt {
                 Some((plan, _)) if plan.segment.len() < self.best.len() => return,
                 Some((plan, _)) => plan.segment = 0..solution.len(),
@@ -104,8 +104,12 @@ impl Shortener {
             let before = pass.expanded();
             let path = pass.step(width, &mut self.workspace);
             let ended = path.is_some();
-            if let Some(path) = path.filter(|path| path.len() <= plan.segment.len()) {
-                self.best = spliced(&self.best, plan, path);
+            let metric = self.position.metric();
+            let candidate = path.map(|path| spliced(&self.best, plan, path));
+            if let Some(moves) =
+                candidate.filter(|moves| metric.steps(moves) <= metric.steps(&self.best))
+            {
+                self.best = moves;
             }
             let (expanded, then) = (pass.expanded() - before, now);
             now = Instant::now();
@@ -154,7 +158,9 @@ fn begin(position: &Position, solution: &[Move], plan: &Plan) -> Pass {
     } else {
         PartialSolution::between(&first, &last)
     };
-    Pass::new(partial, plan.subgoal, plan.segment.len(), plan.max_width)
+    // Fewer multi-tile steps may well take more moves.
+    let most_moves = plan.segment.len() * if position.metric() == Metric::Multi { 2 } else { 1 };
+    Pass::new(partial, plan.subgoal, most_moves, plan.max_width)
 }
 
 /// The solution with `path` in place of a plan's segment.

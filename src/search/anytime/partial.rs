@@ -88,7 +88,8 @@ impl PartialSolution {
         let board = |position| -> Vec<Tile> {
             pieces(position).iter().map(|&piece| tiles[piece as usize]).collect()
         };
-        let frame = Frame::new(&Board::new(shape, &board(goal)).expect("the blank is inside"));
+        let frame = Frame::new(&Board::new(shape, &board(goal)).expect("the blank is inside"))
+            .in_metric(self.remaining.metric());
         self.remaining =
             frame.position(&board(&self.remaining)).expect("the same tiles are inside");
         self.original_moves =

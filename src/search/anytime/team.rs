@@ -66,7 +66,7 @@ impl Team {
     /// Keeps a solution that was found in another way, if it is shorter.
     pub fn offer(&self, solution: &[Move]) {
         let best = &mut self.state.lock().best;
-        if solution.len() < best.len() {
+        if self.position.metric().steps(solution) < self.position.metric().steps(best) {
             *best = solution.to_vec();
         }
     }

@@ -114,6 +114,7 @@ fn pattern_search_agrees_with_breadth_first_search_on_every_small_layout() {
 fn solution_by(tables: &Tables, position: &Position) -> Vec<Move> {
     let moves = match tables {
         Tables::Exact(table) => table.solve(position),
+        Tables::Cliques(_) => unreachable!("the metric is single-tile"),
         Tables::Heuristic(tables) => {
             solution(with_patterns(tables, position, Bounds::OPEN, lease()))
         }
@@ -150,7 +151,7 @@ fn check_real_tables(layout: Layout) {
     for steps in 0..48 {
         let position = Position::scrambled(layout, steps, &mut rng);
         let reference = match steps {
-            ..28 => Algorithm::BidirectionalBfs.start(&position, lease()),
+            ..28 => Algorithm::BidirectionalBfs.start(&position, Bounds::OPEN, lease()),
             _ => with_manhattan(&position, Bounds::OPEN, lease()),
         };
         let shortest = solution(reference).len();

@@ -5,7 +5,7 @@
 //! node that a new layer shares with the other frontier's newest layer lies on a shortest solution.
 
 use super::{
-    State, bound_beyond,
+    Lengths, State,
     frontier::{Frontier, KeepAll, NODES_PER_CLOCK_CHECK},
 };
 use crate::{
@@ -16,16 +16,18 @@ use crate::{
 pub(super) struct Bfs<S: State> {
     forward: Frontier<S>,
     backward: Frontier<S>,
-    manhattan: u32,
+    lengths: Lengths,
+    upper: u32,
     lease: Lease,
 }
 
 impl<S: State> Bfs<S> {
-    pub fn new(position: &Position, lease: Lease) -> Bfs<S> {
+    pub fn new(position: &Position, upper: u32, lease: Lease) -> Bfs<S> {
         Bfs {
             forward: Frontier::new(position, 0),
             backward: Frontier::new(&Position::goal(position.layout()), 0),
-            manhattan: position.manhattan(),
+            lengths: Lengths::of(position),
+            upper,
             lease,
         }
     }
@@ -41,7 +43,7 @@ impl<S: State> Bfs<S> {
         }
         let new = side.grow(&KeepAll);
         let length = side.depth() + other.depth();
-        if bound_beyond(length - 1, self.manhattan) != length {
+        if self.lengths.beyond(length - 1) != length {
             // No solution has this length, so the layers cannot meet.
             return Ok(None);
         }
@@ -53,12 +55,15 @@ impl<S: State> Bfs<S> {
 
 impl<S: State> Search for Bfs<S> {
     fn run(&mut self, slice: TimeSlice) -> Result<SearchStatus, OutOfMemory> {
-        if self.manhattan == 0 {
+        if self.lengths.least == 0 {
             return Ok(SearchStatus::Solved(Vec::new()));
         }
         loop {
             let check = self.nodes() + NODES_PER_CLOCK_CHECK;
             while self.nodes() < check {
+                if self.lower_bound() > self.upper {
+                    return Ok(SearchStatus::AboveUpperBound);
+                }
                 if let Some((from_board, from_goal)) = self.grow()? {
                     let mut moves = self.forward.path_to(from_board);
                     moves.extend(self.backward.steps_back(from_goal).map(Move::reverse));
@@ -72,12 +77,7 @@ impl<S: State> Search for Bfs<S> {
     }
 
     fn lower_bound(&self) -> u32 {
-        match self.manhattan {
-            0 => 0,
-            least => {
-                bound_beyond(self.forward.complete_depth() + self.backward.complete_depth(), least)
-            }
-        }
+        self.lengths.beyond(self.forward.complete_depth() + self.backward.complete_depth())
     }
 
     fn nodes(&self) -> u64 {

@@ -5,14 +5,22 @@
 //! layer before, and never makes them. So only the newest layer can repeat a position, and only it
 //! needs to be in the visited set (Korf, Zhang, Thayer and Hohwald, "Frontier search", 2005).
 //!
+//! Where solutions have no one parity, a few neighbours share a layer, and those come again in the
+//! next. That wastes a little work and does no harm: every position is still in the layer of its
+//! distance, and every node has a path as long as its depth.
+//!
 //! A layer is sorted by the blank's cell. The inner loop therefore makes the same move on many
 //! consecutive nodes, with nothing to look up and few branches that it cannot predict.
 
 use std::ops::Range;
 
-use super::{State, visited::Visited};
+use super::{
+    State,
+    edges::{self, Edge},
+    visited::Visited,
+};
 use crate::{
-    puzzle::{Cell, Edge, Move, MoveSet, Neighbours, Position},
+    puzzle::{Cell, Move, MoveSet, Position, Shape, Slide},
     search::{Lease, OutOfMemory, spare},
 };
 
@@ -37,8 +45,8 @@ struct Node<S> {
     parent: u32,
     /// For the [`Pruning`] to use.
     estimate: u16,
-    /// The move that made it.
-    step: Move,
+    /// The step that made it.
+    slide: Slide,
     /// The moves that do not lead back.
     forward_moves: MoveSet,
 }
@@ -69,18 +77,21 @@ struct Buffers<S> {
     /// Every layer in order, followed by unused nodes that the next ones overwrite.
     nodes: Vec<Node<S>>,
     visited: Visited,
-    /// For each cell, the nodes with the blank there, in the latest layer that has its colour.
-    nodes_by_blank: Vec<Range<usize>>,
+    /// For each cell, the nodes with the blank there: in the latest even layer, and the latest odd one.
+    nodes_by_blank: Vec<[Range<usize>; 2]>,
 }
 
 /// A breadth-first search from one root, which its caller advances a block at a time.
 pub(super) struct Frontier<S: State> {
-    neighbours: &'static Neighbours,
+    shape: Shape,
+    /// The steps that make an even layer, and an odd one.
+    all_edges: [&'static [Edge]; 2],
+    /// The most children of a node that is not the root.
+    branching: usize,
     buffers: Buffers<S>,
-    /// The newest layer's nodes, its distance from the root, and the colour of its blanks' cells.
+    /// The newest layer's nodes, and its distance from the root.
     layer: Range<usize>,
     depth: u32,
-    colour: usize,
     /// The moves that have yet to be made for the newest layer.
     edges: &'static [Edge],
     /// How many parents the first of those moves has been made on.
@@ -91,24 +102,25 @@ pub(super) struct Frontier<S: State> {
 
 impl<S: State> Frontier<S> {
     pub fn new(root: &Position, estimate: u16) -> Frontier<S> {
-        let (neighbours, state) = (Neighbours::of(root.shape()), S::pack(root));
+        let (shape, state) = (root.shape(), S::pack(root));
         let mut buffers = spare::take().map_or_else(Buffers::empty, |spare| *spare);
-        let forward_moves = neighbours.moves(root.blank());
-        let node = Node { state, parent: 0, estimate, step: Move::Up, forward_moves };
+        let (slide, forward_moves) = (Slide::new(Move::Up, 1), MoveSet::ALL);
+        let node = Node { state, parent: 0, estimate, slide, forward_moves };
         buffers.nodes.resize(buffers.nodes.len().max(1), node);
         buffers.nodes[0] = node;
         buffers.nodes_by_blank.clear();
-        buffers.nodes_by_blank.resize(root.shape().cells(), 0..0);
-        buffers.nodes_by_blank[root.blank() as usize] = 0..1;
+        buffers.nodes_by_blank.resize(shape.cells(), [0..0, 0..0]);
+        buffers.nodes_by_blank[root.blank() as usize][0] = 0..1;
         buffers.visited.reset(1);
         let mut visited = buffers.visited.slots();
         visited.insert(visited.find(state.hash(), |_| false).expect_err("the set is empty"), 0);
         Frontier {
-            neighbours,
+            shape,
+            all_edges: edges::around(root),
+            branching: root.metric().most_tiles(shape).max(3),
             buffers,
             layer: 0..1,
             depth: 0,
-            colour: neighbours.colour(root.blank()),
             edges: &[],
             parents_done: 0,
             leased: 0,
@@ -158,8 +170,8 @@ impl<S: State> Frontier<S> {
 
     /// Starts a layer, once the one before it is complete and not empty.
     pub fn begin_layer(&mut self, lease: &mut Lease) -> Result<(), OutOfMemory> {
-        // Each parent has at most three children, except that the root may have four.
-        let most = 3 * self.layer.len() + 1;
+        // The root may go along both axes.
+        let most = self.branching * self.layer.len() * if self.depth == 0 { 2 } else { 1 };
         let room = u32::try_from(self.layer.end + most + BLOCK).map_err(|_| OutOfMemory)? as usize;
         let bytes = room * size_of::<Node<S>>() + Visited::bytes_for(most);
         if bytes > self.leased {
@@ -172,8 +184,7 @@ impl<S: State> Frontier<S> {
         visited.reset(most);
         self.layer.start = self.layer.end;
         self.depth += 1;
-        self.colour ^= 1;
-        self.edges = self.neighbours.edges_onto(self.colour);
+        self.edges = self.all_edges[self.depth as usize % 2];
         self.begin_cell();
         Ok(())
     }
@@ -181,21 +192,31 @@ impl<S: State> Frontier<S> {
     /// Starts the nodes whose blank is where the next edge leads.
     fn begin_cell(&mut self) {
         if let Some(edge) = self.edges.first() {
-            self.buffers.nodes_by_blank[edge.to as usize] = self.layer.end..self.layer.end;
+            self.buffers.nodes_by_blank[edge.to as usize][self.depth as usize % 2] =
+                self.layer.end..self.layer.end;
         }
     }
 
     /// Adds some more of the newest layer, and returns the new nodes.
     pub fn grow(&mut self, pruning: &impl Pruning) -> Range<usize> {
-        let (before, mut left) = (self.layer.end, BLOCK);
+        let (before, mut left, parity) = (self.layer.end, BLOCK, self.depth as usize % 2);
         let nodes = &mut self.buffers.nodes;
         nodes.resize(nodes.len().max(before + BLOCK), nodes[0]);
         while let [edge, later @ ..] = self.edges {
-            let parents = &self.buffers.nodes_by_blank[edge.from as usize];
+            let parents = &self.buffers.nodes_by_blank[edge.from as usize][1 - parity];
             let first = parents.start + self.parents_done;
             let (count, is_last) = ((parents.end - first).min(left), parents.end - first <= left);
-            self.expand(first..first + count, *edge, pruning);
-            self.buffers.nodes_by_blank[edge.to as usize].end = self.layer.end;
+            let (shape, parents) = (self.shape, first..first + count);
+            match edge.slide.tiles() {
+                1 => self.expand(parents, *edge, pruning, |state| state.slide(edge.to, edge.from)),
+                _ => self.expand(parents, *edge, pruning, |state| {
+                    let slide = |(state, blank): (S, Cell), step| {
+                        (state.slide(shape.after(blank, step), blank), shape.after(blank, step))
+                    };
+                    edge.slide.moves().fold((state, edge.from), slide).0
+                }),
+            }
+            self.buffers.nodes_by_blank[edge.to as usize][parity].end = self.layer.end;
             if !is_last {
                 self.parents_done += count;
                 break;
@@ -208,27 +229,33 @@ impl<S: State> Frontier<S> {
         before..self.layer.end
     }
 
-    /// Makes one move on each of `parents`, unless it leads back to an earlier layer.
+    /// Makes one step on each of `parents`, unless it leads back to an earlier layer.
     #[inline(always)]
-    fn expand(&mut self, parents: Range<usize>, edge: Edge, pruning: &impl Pruning) {
+    fn expand(
+        &mut self,
+        parents: Range<usize>,
+        edge: Edge,
+        pruning: &impl Pruning,
+        child: impl Fn(S) -> S,
+    ) {
         let (older, layer) = self.buffers.nodes.split_at_mut(self.layer.start);
         let mut visited = self.buffers.visited.slots();
         let mut count = self.layer.len();
-        let Edge { from, to, step, forward_moves } = edge;
+        let Edge { from, to, slide, forward_moves } = edge;
         for (node, parent) in older[parents.clone()].iter().zip(parents.start as u32..) {
-            if !node.forward_moves.contains(step) {
+            if !node.forward_moves.contains(slide.step()) {
                 continue;
             }
             let Some(estimate) = pruning.child_estimate(&node.state, node.estimate, to, from)
             else {
                 continue;
             };
-            let state = node.state.slide(to, from);
+            let state = child(node.state);
             match visited.find(state.hash(), |at| layer[at].state == state) {
                 Ok(duplicate) => layer[duplicate].forward_moves &= forward_moves,
                 Err(slot) => {
                     visited.insert(slot, count);
-                    layer[count] = Node { state, parent, estimate, step, forward_moves };
+                    layer[count] = Node { state, parent, estimate, slide, forward_moves };
                     count += 1;
                 }
             }
@@ -238,10 +265,10 @@ impl<S: State> Frontier<S> {
 
     /// The moves that made a node of the newest layer, the last first.
     pub fn steps_back(&self, mut index: usize) -> impl Iterator<Item = Move> {
-        (0..self.depth).map(move |_| {
+        (0..self.depth).flat_map(move |_| {
             let node = &self.buffers.nodes[index];
             index = node.parent as usize;
-            node.step
+            node.slide.moves()
         })
     }
 

@@ -4,12 +4,13 @@
 
 mod bidirectional;
 mod bisection;
+mod edges;
 mod frontier;
 mod plain;
 mod state;
 mod visited;
 
-use super::{Lease, Search};
+use super::{Bounds, Lease, Search};
 use crate::puzzle::{Nibbles, Position};
 use state::{Bytes, State};
 
@@ -20,33 +21,57 @@ pub enum Algorithm {
     BidirectionalBfs,
     /// From the board, until it reaches the goal.
     Bfs,
-    /// Binary search on the length, with a pruned breadth-first search for each length tried.
+    /// Binary search on the length, with a pruned breadth-first search for each length tried. It
+    /// knows only the standard rules.
     Bisection,
 }
 
 impl Algorithm {
-    /// Starts this search on a solvable position.
-    pub fn start(self, position: &Position, lease: Lease) -> Box<dyn Search> {
+    /// Starts this search on a solvable position. Only the bidirectional search heeds the bounds.
+    pub fn start(self, position: &Position, bounds: Bounds, lease: Lease) -> Box<dyn Search> {
         match position.shape().cells() {
-            ..=Nibbles::MAX_CELLS => self.start_with::<Nibbles>(position, lease),
-            cells if cells <= 64 => self.start_with::<Bytes<64>>(position, lease),
-            _ => self.start_with::<Bytes<256>>(position, lease),
+            ..=Nibbles::MAX_CELLS => self.start_with::<Nibbles>(position, bounds, lease),
+            cells if cells <= 64 => self.start_with::<Bytes<64>>(position, bounds, lease),
+            _ => self.start_with::<Bytes<256>>(position, bounds, lease),
         }
     }
 
-    fn start_with<S: State>(self, position: &Position, lease: Lease) -> Box<dyn Search> {
+    fn start_with<S: State>(
+        self,
+        position: &Position,
+        bounds: Bounds,
+        lease: Lease,
+    ) -> Box<dyn Search> {
         match self {
-            Self::BidirectionalBfs => Box::new(bidirectional::Bfs::<S>::new(position, lease)),
+            Self::BidirectionalBfs => {
+                Box::new(bidirectional::Bfs::<S>::new(position, bounds.upper, lease))
+            }
             Self::Bfs => Box::new(plain::Bfs::<S>::new(position, lease)),
             Self::Bisection => Box::new(bisection::Bisection::<S>::new(position, lease)),
         }
     }
 }
 
-/// The least length above `depth` that a solution can have. It is at least the Manhattan distance,
-/// and has the same parity.
-fn bound_beyond(depth: u32, manhattan: u32) -> u32 {
-    manhattan.max(depth + 1 + (depth + 1 + manhattan) % 2)
+/// The lengths that a position's solutions can have, as far as is known without a search.
+#[derive(Clone, Copy)]
+struct Lengths {
+    least: u32,
+    has_parity: bool,
+}
+
+impl Lengths {
+    fn of(position: &Position) -> Lengths {
+        Lengths { least: position.lower_bound(), has_parity: position.has_parity() }
+    }
+
+    /// The least of them that is above `depth`, unless the position is the goal.
+    fn beyond(self, depth: u32) -> u32 {
+        match self.least {
+            0 => 0,
+            least if self.has_parity => least.max(depth + 1 + (depth + 1 + least) % 2),
+            least => least.max(depth + 1),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -102,7 +127,8 @@ mod tests {
             let position = Position::scrambled(layout, steps, &mut rng);
             let length = independent_length(&position);
             for algorithm in ALL {
-                let (bound, moves) = finish(algorithm.start(&position, Lease::alone(1 << 30)));
+                let (bound, moves) =
+                    finish(algorithm.start(&position, Bounds::OPEN, Lease::alone(1 << 30)));
                 let moves = moves.unwrap();
                 assert!(position.is_solved_by(&moves), "{algorithm:?} {position:?}");
                 assert_eq!(moves.len(), length, "{algorithm:?} {position:?}");
@@ -120,7 +146,7 @@ mod tests {
             let position = Position::random(layout, &mut rng);
             let length = independent_length(&position);
             for algorithm in ALL {
-                match finish(algorithm.start(&position, Lease::alone(300_000))) {
+                match finish(algorithm.start(&position, Bounds::OPEN, Lease::alone(300_000))) {
                     (_, Ok(moves)) => assert_eq!(moves.len(), length),
                     (bound, Err(OutOfMemory)) => {
                         assert!((position.manhattan()..=length as u32).contains(&bound));

@@ -1,7 +1,7 @@
 //! Breadth-first search from the board until a layer holds the goal.
 
 use super::{
-    State, bound_beyond,
+    Lengths, State,
     frontier::{Frontier, KeepAll, NODES_PER_CLOCK_CHECK, Pruning},
 };
 use crate::{
@@ -56,13 +56,13 @@ impl<S: State> ForwardSearch<S> {
 
 pub(super) struct Bfs<S: State> {
     search: ForwardSearch<S>,
-    manhattan: u32,
+    lengths: Lengths,
     lease: Lease,
 }
 
 impl<S: State> Bfs<S> {
     pub fn new(position: &Position, lease: Lease) -> Bfs<S> {
-        Bfs { search: ForwardSearch::new(position), manhattan: position.manhattan(), lease }
+        Bfs { search: ForwardSearch::new(position), lengths: Lengths::of(position), lease }
     }
 }
 
@@ -72,10 +72,7 @@ impl<S: State> Search for Bfs<S> {
     }
 
     fn lower_bound(&self) -> u32 {
-        match self.manhattan {
-            0 => 0,
-            least => bound_beyond(self.search.frontier.complete_depth(), least),
-        }
+        self.lengths.beyond(self.search.frontier.complete_depth())
     }
 
     fn nodes(&self) -> u64 {

@@ -7,7 +7,7 @@
 use std::time::{Duration, Instant};
 
 use crate::{
-    puzzle::Layout,
+    puzzle::{Layout, Metric},
     tables::{DistanceTable, TableSet},
 };
 
@@ -16,6 +16,10 @@ const BUILD_TIME: Duration = Duration::from_millis(25);
 
 /// About the time that loading takes for each megabyte.
 const LOAD_TIME: Duration = Duration::from_micros(500);
+
+/// A megabyte of tables for multi-tile moves takes this many times as long to build. Their price is
+/// no higher, because a search without them fills memory as fast as it spends time.
+const MULTI_TILE_SLOWDOWN: u32 = 14;
 
 /// The charges that justify a build, and a load from the cache folder, for each megabyte.
 const BUILD_PRICE: Duration = Duration::from_micros(2500);
@@ -112,12 +116,13 @@ impl Charges {
         // A board that cannot wait gains nothing from a build that it cannot outlast, and would lose
         // half of its worker to it. The build starts when the board ends, for the boards after it.
         let gains_from_build = effort.may_wait || layout.shape().cells() <= PROVABLE_CELLS;
+        let slowdown = if layout.metric() == Metric::Multi { MULTI_TILE_SLOWDOWN } else { 1 };
         let may_start_build =
-            effort.may_wait || has_ended || effort.time_left >= for_size(BUILD_TIME);
+            effort.may_wait || has_ended || effort.time_left >= for_size(slowdown * BUILD_TIME);
         self.towards_load += effort.latest;
         self.towards_build += match gains_from_build {
             true if is_urgent || effort.total >= EASY => effort.elapsed,
-            true if bytes < LARGE => effort.latest,
+            true if slowdown as usize * bytes < LARGE => effort.latest,
             _ => Duration::ZERO,
         };
         let is_worth = |charged, price| is_urgent || charged >= for_size(price);

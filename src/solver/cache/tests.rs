@@ -151,7 +151,7 @@ fn goal_classes_share_the_files_and_the_memory_of_their_common_patterns() {
     let mut addresses: Vec<_> = (tables.iter())
         .map(|table| match table {
             crate::tables::Table::Pattern(table) => std::sync::Arc::as_ptr(table),
-            crate::tables::Table::Exact(_) => unreachable!(),
+            _ => unreachable!(),
         })
         .collect();
     addresses.sort();

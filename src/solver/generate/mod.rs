@@ -20,7 +20,11 @@ mod walk;
 use std::{ops::Range, sync::Arc, time::Duration};
 
 use super::{Engine, Job, Options, context::SearchContext, job::Results};
-use crate::{pool::TaskContext, puzzle::Frame, search::Lease};
+use crate::{
+    pool::TaskContext,
+    puzzle::{Frame, Metric},
+    search::Lease,
+};
 pub use near::NearCache;
 pub use recipe::{GenerateError, Generated, Recipe};
 use sampler::{Sampler, Sources};
@@ -55,7 +59,7 @@ impl Generator {
         recipe: Recipe,
         options: Options,
     ) -> Result<Generator, GenerateError> {
-        let frame = Frame::new(&recipe.goal);
+        let frame = Frame::new(&recipe.goal).in_metric(options.metric);
         let sources = Sources::new(engine, task, frame.layout()).await?;
         let mut samplers = sources.samplers(engine, task, &recipe).await?;
         let (mut first_draw, mut total) = (0, 0u64);
@@ -78,6 +82,10 @@ impl Generator {
 
     pub fn recipe(&self) -> &Recipe {
         &self.recipe
+    }
+
+    pub fn metric(&self) -> Metric {
+        self.frame.layout().metric()
     }
 
     /// Which draws the recipe's boards are. Neighbours that can be drawn together are joined.

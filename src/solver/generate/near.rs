@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
     pool::TaskContext,
-    puzzle::{Cell, Layout, Move, MoveSet},
+    puzzle::{Cell, Layout, Move, MoveSet, Position},
     search::{Lease, MemoryBudget, OutOfMemory},
 };
 
@@ -100,19 +100,20 @@ impl Near {
     }
 }
 
-/// How many walks from the goal of each length never undo their last move.
+/// How many walks from the goal of each length could be shortest, to judge by each step and the last.
 fn count_walks(layout: Layout) -> Vec<u64> {
-    let shape = layout.shape();
+    let (shape, metric) = (layout.shape(), layout.metric());
     // For each cell and move, the walks that end there and may go on with that move.
     let mut open = vec![[0; Move::ALL.len()]; shape.cells()];
     open[layout.blank() as usize].fill(1);
     let longer = iter::from_fn(|| {
         let (mut next, mut walks) = (vec![[0; Move::ALL.len()]; shape.cells()], 0);
         for cell in shape.each_cell() {
-            for step in shape.moves(cell) {
-                let (count, end) = (open[cell as usize][step as usize], shape.after(cell, step));
+            for slide in metric.slides(shape, cell) {
+                let (count, end) =
+                    (open[cell as usize][slide.step() as usize], slide.end(shape, cell));
                 walks += count;
-                for onward in shape.moves(end).without(step.reverse()) {
+                for onward in metric.onward(slide.step()) {
                     next[end as usize][onward as usize] += count;
                 }
             }
@@ -129,7 +130,7 @@ pub(super) struct Layer {
     distance: u32,
     /// The positions' homes, end to end.
     homes: Vec<Cell>,
-    /// Each position's blank, and its moves that lead away from the goal.
+    /// Each position's blank, and the directions in which it may lead away from the goal.
     outward: Vec<(Cell, MoveSet)>,
     lease: Lease,
 }
@@ -155,12 +156,14 @@ impl Layer {
         &self.homes[index * cells..][..cells]
     }
 
-    /// The layer one move further. Every move changes the distance by one, so each move that does not
-    /// lead back to the layer before this leads there.
+    /// The layer one step further. A step that does not lead back to the layer before this leads
+    /// there or, where solutions have no one parity, to this layer.
     async fn next(&self, task: &TaskContext, mut lease: Lease) -> Result<Layer, OutOfMemory> {
-        let (layout, shape) = (self.layout, self.layout.shape());
-        let most: usize = self.outward.iter().map(|(_, moves)| moves.count()).sum();
-        lease.resize(most * (position_bytes(layout) + INDEX_BYTES))?;
+        let (layout, shape, metric) = (self.layout, self.layout.shape(), self.layout.metric());
+        let slides = |&(blank, moves): &(Cell, MoveSet)| metric.slides(shape, blank).towards(moves);
+        let most: usize = self.outward.iter().map(|parent| slides(parent).count()).sum();
+        let rivals = if Position::goal(layout).has_parity() { 0 } else { self.len() };
+        lease.resize(most * position_bytes(layout) + (most + rivals) * INDEX_BYTES)?;
         let mut next = Layer {
             layout,
             distance: self.distance + 1,
@@ -169,18 +172,29 @@ impl Layer {
             lease,
         };
         // By a 128-bit hash, which no two positions that fit in memory will share.
-        let mut index = FxHashMap::with_capacity_and_hasher(most, Default::default());
-        for (parent, &(blank, moves)) in self.outward.iter().enumerate() {
-            for step in moves {
-                let (start, end) = (next.homes.len(), shape.after(blank, step));
+        let mut index = FxHashMap::with_capacity_and_hasher(most + rivals, Default::default());
+        for rival in 0..rivals {
+            index.insert(xxh3_128(self.homes(rival)), None);
+            if (rival + 1).is_multiple_of(POSITIONS_A_CHECK) {
+                task.yield_if_slice_over().await;
+            }
+        }
+        for (parent, outward) in self.outward.iter().enumerate() {
+            for slide in slides(outward) {
+                let start = next.homes.len();
                 next.homes.extend_from_slice(self.homes(parent));
-                next.homes[start..].swap(blank as usize, end as usize);
+                let end = slide.moves().fold(outward.0, |blank, step| {
+                    next.homes[start..].swap(blank as usize, shape.after(blank, step) as usize);
+                    shape.after(blank, step)
+                });
                 let child = *index.entry(xxh3_128(&next.homes[start..])).or_insert_with(|| {
-                    next.outward.push((end, shape.moves(end)));
-                    next.outward.len() - 1
+                    next.outward.push((end, MoveSet::ALL));
+                    Some(next.outward.len() - 1)
                 });
                 next.homes.truncate(next.outward.len() * shape.cells());
-                next.outward[child].1 = next.outward[child].1.without(step.reverse());
+                if let Some(child) = child {
+                    next.outward[child].1 &= metric.onward(slide.step());
+                }
             }
             if (parent + 1).is_multiple_of(POSITIONS_A_CHECK) {
                 task.yield_if_slice_over().await;

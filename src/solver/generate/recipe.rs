@@ -18,8 +18,9 @@ pub struct Recipe {
     pub goal: Board,
     /// How many are wanted.
     pub count: u64,
-    /// Their proven distances from the goal. With `None`, they are uniformly random. A range that ends
-    /// at `u32::MAX` leaves the greatest distance to the solver.
+    /// Their proven distances from the goal, in the [metric](crate::Options::metric) of the solver's
+    /// options. With `None`, they are uniformly random. A range that ends at `u32::MAX` leaves the
+    /// greatest distance to the solver.
     pub steps: Option<RangeInclusive<u32>>,
     /// In place of `count`, so many at each distance of `steps`, the nearest first. With `distinct`,
     /// a distance that has fewer gives all that it has.

@@ -21,9 +21,6 @@ use crate::{
     tables::{DistanceTable, ExactTable, Tables},
 };
 
-/// Where a range has no end, walks go no further than this or its start: the cost grows exponentially.
-const OPEN_RANGE_END: u32 = 50;
-
 enum Source {
     /// The boards at these distances in a table of every board, and their numbers there.
     Table(Arc<DistanceTable>, RangeInclusive<u32>, Range<usize>),
@@ -106,9 +103,9 @@ impl Sources {
     /// The distances to draw from. It refuses a range that would not be honoured whole.
     fn distances(&self, recipe: &Recipe) -> Result<RangeInclusive<u32>, GenerateError> {
         let (least, most) = recipe.steps.clone().unwrap_or(0..=u32::MAX).into_inner();
-        let furthest = match self {
-            Sources::Table(table) => table.radius(),
-            Sources::Near(near) => walk::furthest(near.layout()),
+        let (layout, furthest) = match self {
+            Sources::Table(table) => (table.layout(), table.radius()),
+            Sources::Near(near) => (near.layout(), walk::furthest(near.layout())),
         };
         let too_far = |steps| Err(GenerateError::TooFar { steps, furthest });
         match self {
@@ -121,7 +118,7 @@ impl Sources {
             Sources::Table(_) if recipe.per_distance.is_none() || recipe.distinct => {
                 Ok(least..=most.min(furthest))
             }
-            _ if most == u32::MAX => Ok(least..=least.max(OPEN_RANGE_END)),
+            _ if most == u32::MAX => Ok(least..=least.max(walk::open_range_end(layout))),
             _ if most > furthest => too_far(most),
             _ => Ok(least..=most),
         }
@@ -239,6 +236,6 @@ impl Sampler {
         let Source::Walks(steps) = &self.source else { unreachable!("only walks need a search") };
         let mut rng = self.rng(number);
         let target = rng.u32(steps.clone());
-        Ok((walk::make(context, layout, target, rng).await?, target))
+        Ok((walk::make(context, Position::goal(layout), target, rng).await?, target))
     }
 }

@@ -1,24 +1,18 @@
 //! Boards at a proven distance, where they are too many to list.
 //!
-//! Walk away from the goal, and measure the distance with a search. Each move changes the distance by
-//! exactly one. So if the board is `n` too far, undoing `n` moves cannot pass the target, and if it is
+//! Walk away from the goal, and measure the distance with a search. Each step changes the distance by
+//! at most one. So if the board is `n` too far, undoing `n` steps cannot pass the target, and if it is
 //! `n` too near, neither can `n` more. Repeat until the distance is right.
 //!
 //! Which of the shortest solutions a search finds depends on its tables and its memory. The walk is
 //! therefore steered by distances alone, and a solution only ever saves a search.
 
-use std::cmp;
+use std::{cmp, mem};
 
 use crate::{
-    puzzle::{Layout, Move, MoveSet, Position},
+    puzzle::{Cell, Layout, Metric, Move, MoveSet, Position, Slide, SlideSet},
     search::Bounds,
-    solver::{
-        Limit, Options,
-        context::SearchContext,
-        proof::{Method, Proof},
-        solutions::SHORT_SOLUTION,
-    },
-    tables::Tables,
+    solver::{Limit, context::SearchContext, within::shortest_within},
 };
 
 /// About this many moves of the first walk are made blindly. Every other move takes a tile away from
@@ -34,42 +28,57 @@ const TRIES: usize = 8;
 /// A distance that no position of the layout exceeds.
 pub(super) fn furthest(layout: Layout) -> u32 {
     let shape = layout.shape();
-    // The published greatest distances from a goal with its blank in a corner (OEIS A151944).
-    let from_corner = match (shape.width(), shape.height()) {
-        (4, 3) => 53,
-        (4, 4) | (6, 2) => 80,
-        (5, 3) => 84,
-        (7, 2) => 108,
-        (8, 2) => 140,
-        _ => shape.longest_solution() as u32,
+    // The published greatest distances from a goal with its blank in a corner (OEIS A151944;
+    // Norskog and Davidson's and lightln2's searches for multi-tile moves).
+    let [single, multi] = match (shape.width(), shape.height()) {
+        (4, 3) => [53, 33],
+        (4, 4) => [80, 43],
+        (6, 2) => [80, 41],
+        (5, 3) => [84, 44],
+        (7, 2) => [108, 52],
+        (8, 2) => [140, 57],
+        _ => [shape.longest_solution() as u32; 2],
     };
-    from_corner + shape.distance(0, layout.blank())
+    let [rows, columns] = [shape.row(layout.blank()), shape.column(layout.blank())];
+    match layout.metric() {
+        Metric::Single => single + (rows + columns) as u32,
+        Metric::Multi => multi + (rows.min(1) + columns.min(1)) as u32,
+    }
 }
 
-/// A position that is exactly `target` moves from the goal.
+/// Where a range has no end, walks go no further than this or its start: the cost grows exponentially.
+pub(super) fn open_range_end(layout: Layout) -> u32 {
+    match layout.metric() {
+        Metric::Single => 50,
+        Metric::Multi => 25,
+    }
+}
+
+/// A position that is exactly `target` steps from the goal.
 pub(super) async fn make(
     context: &mut SearchContext<'_>,
-    layout: Layout,
+    goal: Position,
     target: u32,
     mut rng: fastrand::Rng,
 ) -> Result<Position, Limit> {
-    let mut walk = Walk::starting_at(Position::goal(layout), None);
+    let mut walk = Walk::starting_at(goal, None);
     let length = target + target / MOVES_A_WASTED_MOVE;
     for _ in 0..length {
         let is_blind = rng.u32(..target) < BLIND_MOVES;
         walk.step(is_blind, &mut rng);
     }
-    let mut measured = measure(context, &walk.position, target, 0, length).await?;
+    let mut measured = measure(context, &walk.position, 0, length).await?;
     while measured.distance > target {
         let excess = (measured.distance - target) as usize;
         let mut on_solution = walk.position.clone();
-        measured.solution.iter().take(excess).for_each(|&step| _ = on_solution.slide(step));
+        let steps = on_solution.metric().split(&measured.solution);
+        steps.take(excess).for_each(|slide| on_solution.make(slide));
         walk.undo(excess);
         if on_solution == walk.position && !measured.solution.is_empty() {
             return Ok(walk.position);
         }
-        let most = (measured.distance + excess as u32).min(walk.moves.len() as u32);
-        measured = measure(context, &walk.position, target, target, most).await?;
+        let most = (measured.distance + excess as u32).min(walk.slides.len() as u32);
+        measured = measure(context, &walk.position, target, most).await?;
     }
     while measured.distance < target {
         if context.time_left().is_zero() {
@@ -78,7 +87,7 @@ pub(super) async fn make(
         let gap = target - measured.distance;
         (walk, _) = context.run_slice(context.limit, |_| walk.continued(gap, &mut rng)).await;
         let least = measured.distance.saturating_sub(gap);
-        measured = measure(context, &walk.position, target, least, target).await?;
+        measured = measure(context, &walk.position, least, target).await?;
     }
     Ok(walk.position)
 }
@@ -89,82 +98,76 @@ struct Measured {
     solution: Vec<Move>,
 }
 
-/// The distance of a position that is at least `least` from the goal, and has a solution of `most` moves.
+/// The distance of a position that is at least `least` from the goal, and has a solution of `most` steps.
 async fn measure(
     context: &mut SearchContext<'_>,
     position: &Position,
-    target: u32,
     least: u32,
     most: u32,
 ) -> Result<Measured, Limit> {
-    let lower = least.max(position.manhattan());
-    let mut shorter = None;
-    // All of a position's solutions have the same parity.
-    if lower + 2 <= most {
-        let method = match target {
-            ..=SHORT_SOLUTION => Method::Manhattan,
-            _ => Method::choose(context.engine, position, &Options::default()),
-        };
-        if let Method::Tables(cached) = &method
-            && let Tables::Exact(table) = &cached.tables
-        {
-            // A proof does not time its look-ups, but a walk can make any number of them.
-            let (solution, _) = context.run_slice(context.limit, |_| table.solve(position)).await;
-            return Ok(Measured { distance: solution.len() as u32, solution });
+    let shorter = match most.checked_sub(if position.has_parity() { 2 } else { 1 }) {
+        Some(upper) => {
+            shortest_within(context, position, &mut Bounds { lower: least, upper }).await?
         }
-        let bounds = Bounds { lower, upper: most - 2 };
-        shorter = Proof::new(position, method, bounds).finish(context).await?;
-    }
+        None => None,
+    };
     Ok(match shorter {
-        Some(solution) => Measured { distance: solution.len() as u32, solution },
+        Some(solution) => Measured { distance: position.metric().steps(&solution), solution },
         None => Measured { distance: most, solution: vec![] },
     })
 }
 
-/// A walk that never undoes its last move.
+/// A walk that never undoes its last step, nor goes on where that step could have led.
 struct Walk {
     position: Position,
-    moves: Vec<Move>,
-    /// The move before the first of `moves`.
+    slides: Vec<Slide>,
+    /// The move before the first of `slides`.
     arrival: Option<Move>,
-    /// How many of its steps took a tile away from its home.
+    /// How many of its steps took tiles away from their homes.
     outward_steps: u32,
 }
 
 impl Walk {
     fn starting_at(position: Position, arrival: Option<Move>) -> Walk {
-        Walk { position, moves: vec![], arrival, outward_steps: 0 }
+        Walk { position, slides: vec![], arrival, outward_steps: 0 }
     }
 
     fn last_move(&self) -> Option<Move> {
-        self.moves.last().copied().or(self.arrival)
+        self.slides.last().map(|slide| slide.step()).or(self.arrival)
     }
 
-    /// Makes a move: any one if it is blind, and otherwise an outward one if there is one.
+    /// Makes a step: any one if it is blind, and otherwise an outward one if there is one.
     fn step(&mut self, is_blind: bool, rng: &mut fastrand::Rng) {
-        let (shape, blank) = (self.position.shape(), self.position.blank());
-        let legal = shape.moves(blank);
-        let open = self.last_move().map_or(legal, |last| legal.without(last.reverse()));
-        let leaves_home = |&step: &Move| {
-            let cell = shape.after(blank, step);
+        let metric = self.position.metric();
+        let open =
+            self.position.slides(self.last_move().map_or(MoveSet::ALL, |last| metric.onward(last)));
+        let outward: SlideSet = open.filter(|&slide| self.is_outward(slide)).collect();
+        let slide = outward.choose(rng).filter(|_| !is_blind).or_else(|| open.choose(rng));
+        let slide = slide.expect("the blank can go along either axis");
+        self.position.make(slide);
+        self.slides.push(slide);
+        self.outward_steps += u32::from(outward.contains(slide));
+    }
+
+    /// Whether a step takes more tiles away from their homes than towards them.
+    fn is_outward(&self, slide: Slide) -> bool {
+        let shape = self.position.shape();
+        let leaves_home = |blank: &mut Cell, step| {
+            let cell = shape.after(*blank, step);
             let home = self.position.homes()[cell as usize];
-            shape.distance(blank, home) > shape.distance(cell, home)
+            Some(shape.distance(mem::replace(blank, cell), home) > shape.distance(cell, home))
         };
-        let outward: MoveSet = open.filter(leaves_home).collect();
-        let step = outward.choose(rng).filter(|_| !is_blind).or_else(|| open.choose(rng));
-        let step = step.expect("the blank has at least two neighbours");
-        self.position.slide(step);
-        self.moves.push(step);
-        self.outward_steps += u32::from(outward.contains(step));
+        let tiles = slide.moves().scan(self.position.blank(), leaves_home);
+        2 * tiles.filter(|&leaves| leaves).count() > slide.tiles()
     }
 
     fn undo(&mut self, count: usize) {
-        for step in self.moves.drain(self.moves.len() - count..).rev() {
-            self.position.slide(step.reverse());
+        for slide in self.slides.drain(self.slides.len() - count..).rev() {
+            self.position.make(slide.reverse());
         }
     }
 
-    /// A walk of `length` moves from the end of this one: the most outward of a few.
+    /// A walk of `length` steps from the end of this one: the most outward of a few.
     fn continued(&self, length: u32, rng: &mut fastrand::Rng) -> Walk {
         let mut one_try = || {
             let mut walk = Walk::starting_at(self.position.clone(), self.last_move());

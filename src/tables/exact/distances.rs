@@ -6,12 +6,17 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::{
-    puzzle::{Cell, Layout, Move, MoveSet, Neighbours, Nibbles},
+    puzzle::{Cell, Layout, Metric, Move, MoveSet, Nibbles, Shape, Slide},
     sys,
 };
 
-/// The moves that a word of [`DistanceTable::paths`] holds.
-const MOVES_PER_WORD: usize = 16;
+/// The bits that a step takes in [`DistanceTable::paths`]. A slide has at most four tiles.
+const fn bits_per_step(metric: Metric) -> usize {
+    match metric {
+        Metric::Single => 2,
+        Metric::Multi => 4,
+    }
+}
 
 /// The positions that one call of [`DistanceTable::grow`] expands: some tens of microseconds.
 const PARENTS_PER_STEP: usize = 512;
@@ -33,7 +38,7 @@ impl Entry {
         u32::from(self.0 >> 8)
     }
 
-    /// Every move that brings it closer.
+    /// The direction of every step that brings it closer.
     #[inline]
     pub fn best_moves(self) -> MoveSet {
         MoveSet::from_bits(self.0 as u8)
@@ -54,7 +59,7 @@ pub struct DistanceTable {
     /// The weight of each piece's digit in a position's rank: see [`DistanceTable::place`].
     weights: [u32; 16],
     entries: Vec<u16>,
-    /// The first moves of a shortest solution, two bits each, the first lowest.
+    /// The first steps of a shortest solution, the first lowest.
     paths: Vec<u32>,
     /// How many shortest solutions there are.
     counts: Vec<u16>,
@@ -98,7 +103,8 @@ impl DistanceTable {
 
     /// Does one short step of the search. Returns false once the table is complete.
     pub fn grow(&mut self) -> bool {
-        let (layout, neighbours) = (self.layout, Neighbours::of(self.layout.shape()));
+        let (layout, shape, metric) = (self.layout, self.layout.shape(), self.layout.metric());
+        let slides: Vec<_> = shape.each_cell().map(|cell| metric.slides(shape, cell)).collect();
         if self.layers.last() == Some(&self.expanded) {
             self.layers.push(self.reached.len());
         }
@@ -116,11 +122,12 @@ impl DistanceTable {
             .collect();
         let mut children = Vec::with_capacity(3 * parents.len() + 1);
         for (parent, entry, path, count) in parents {
-            let blank = parent.blank();
-            let away_from_goal = neighbours.moves(blank).bits() & !entry.best_moves().bits();
-            children.extend(MoveSet::from_bits(away_from_goal).map(|step| {
-                let child = parent.slide(neighbours.after(blank)[step as usize], blank);
-                (child, self.place(child.homes(layout)), path << 2 | step.reverse() as u32, count)
+            let onward = |moves, best: Move| moves & metric.onward(best.reverse());
+            let (blank, outward) = (parent.blank(), entry.best_moves().fold(MoveSet::ALL, onward));
+            children.extend(slides[blank as usize].towards(outward).map(|slide| {
+                let (child, _) = after(shape, (parent, blank), slide, |_| {});
+                let path = path << bits_per_step(metric) | u32::from(slide.reverse().bits());
+                (child, self.place(child.homes(layout)), path, count)
             }));
         }
         for (child, Place { index, swapped }, path, count) in children {
@@ -131,8 +138,10 @@ impl DistanceTable {
                 self.paths[index] = path;
                 self.reached.push(child);
             }
-            *entry |= 1 << (path & 3);
-            self.counts[index] += count;
+            // A multi-tile step may lead to another position of its own layer.
+            let is_further = u16::from(Entry(*entry).distance() == distance as u32);
+            *entry |= is_further << (path & 3);
+            self.counts[index] += is_further * count;
         }
         self.expanded < self.reached.len()
     }
@@ -184,21 +193,31 @@ impl DistanceTable {
 
     /// Gives `take` each move of a shortest solution of a position that is `distance` from the goal.
     #[inline]
-    pub fn solve(
+    pub fn solve(&self, homes: impl Iterator<Item = Cell>, distance: u32, take: impl FnMut(Move)) {
+        let position = Nibbles::new(self.layout, homes);
+        match self.layout.metric() {
+            Metric::Single => {
+                self.walk::<{ bits_per_step(Metric::Single) }>(position, distance, take)
+            }
+            Metric::Multi => {
+                self.walk::<{ bits_per_step(Metric::Multi) }>(position, distance, take)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn walk<const BITS: usize>(
         &self,
-        homes: impl Iterator<Item = Cell>,
+        position: Nibbles,
         distance: u32,
         mut take: impl FnMut(Move),
     ) {
-        let mut position = Nibbles::new(self.layout, homes);
-        let mut blank = position.blank();
-        for left in (1..=distance as usize).rev().step_by(MOVES_PER_WORD) {
-            let path = self.paths[self.place(position.homes(self.layout)).index];
-            for at in 0..left.min(MOVES_PER_WORD) {
-                let step = Move::ALL[path as usize >> (2 * at) & 3];
-                let next = self.layout.shape().after(blank, step);
-                (position, blank) = (position.slide(next, blank), next);
-                take(step);
+        let (mut here, steps_per_word) = ((position, position.blank()), u32::BITS as usize / BITS);
+        for left in (1..=distance as usize).rev().step_by(steps_per_word) {
+            let path = self.paths[self.place(here.0.homes(self.layout)).index];
+            for at in 0..left.min(steps_per_word) {
+                let slide = Slide::from_bits((path >> (BITS * at)) as u8 % (1 << BITS));
+                here = after(self.layout.shape(), here, slide, &mut take);
             }
         }
     }
@@ -230,4 +249,18 @@ impl DistanceTable {
         }
         self.layers.partition_point(|&start| start <= number) as u32 - 1
     }
+}
+
+/// A position and its blank after a step, each of whose moves is given to `take`.
+#[inline(always)]
+fn after(
+    shape: Shape,
+    from: (Nibbles, Cell),
+    slide: Slide,
+    mut take: impl FnMut(Move),
+) -> (Nibbles, Cell) {
+    slide.moves().fold(from, |(position, blank), step| {
+        take(step);
+        (position.slide(shape.after(blank, step), blank), shape.after(blank, step))
+    })
 }

@@ -25,6 +25,8 @@ pub struct Distance {
     pub best_moves: Option<MoveSet>,
     /// How many solutions are shortest, if that was asked for and the table [knows](ExactTable::has_counts).
     pub solutions: Option<u64>,
+    /// Where its letters end among the solutions, if those were asked for.
+    pub letters_end: usize,
 }
 
 /// What a look-up is to find beside the distance.
@@ -101,6 +103,7 @@ impl ExactTable {
                             steps: entry.distance(),
                             best_moves: best_moves.then(|| frame.user_moves(entry.best_moves())),
                             solutions: wants_count.then(|| table.solutions(place)),
+                            letters_end: solutions.as_ref().map_or(0, |letters| letters.len()),
                         }));
                     }
                     count += places.len();
@@ -121,6 +124,7 @@ impl ExactTable {
                             steps: moves.len() as u32,
                             best_moves: best_moves.then(best),
                             solutions: None,
+                            letters_end: solutions.as_ref().map_or(0, |letters| letters.len()),
                         }
                     }));
                     count += 1;

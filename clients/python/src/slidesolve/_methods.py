@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         Boards,
         GenerateOptions,
         MaybeOne,
+        Metric,
         Moves,
         Notation,
         SolveOptions,
@@ -45,6 +46,7 @@ class Methods(Handle):
         *,
         goal: Boards | None = None,
         width: int | None = None,
+        metric: Metric = "single",
         moves: bool = False,
         best_moves: bool = False,
         count_solutions: bool = False,
@@ -69,10 +71,11 @@ class Methods(Handle):
         """
         given = plain(boards), plain(goal), width
         most = None if max_solutions is None else whole("max_solutions", max_solutions, 1)
-        options = (
-            moves, best_moves, accept_suboptimal, algorithm, notation, time_limit, stats,
+        every, common = (
             (count_solutions, all_solutions, most),
-        )  # fmt: skip
+            (metric, notation, time_limit, stats),
+        )
+        options = moves, best_moves, accept_suboptimal, algorithm, every, common
         is_one, fields, error = self._run(
             Backend.solve, progress, given, options, on_long_board=on_long_board
         )
@@ -90,6 +93,7 @@ class Methods(Handle):
         *,
         goal: Boards | None = None,
         width: int | None = None,
+        metric: Metric = "single",
         notation: Notation = "blank",
         time_limit: float | None = None,
         replay_only: bool = False,
@@ -103,7 +107,7 @@ class Methods(Handle):
         With `check`, an invalid board or a fault raises `UnansweredError`.
         """
         given, spell = (plain(boards), plain(goal), width), partial(spell_all, moves)
-        options = replay_only, notation, time_limit, stats
+        options = replay_only, (metric, notation, time_limit, stats)
         is_one, fields, error = self._run(Backend.verify, progress, given, spell, options)
         if is_one:
             return self._finish(Score(VERDICTS[fields[0]], *fields[1:]), error, check)
@@ -129,6 +133,7 @@ class Methods(Handle):
         seed: int | None = None,
         distinct: bool = False,
         goal: Boards | None = None,
+        metric: Metric = "single",
         time_limit: float | None = None,
         progress: bool | Report = False,
     ) -> Generated:
@@ -138,7 +143,7 @@ class Methods(Handle):
         many at each distance of `steps`, the nearest first.
         """
         wanted = _wanted(
-            count, width, height, steps, per_distance, seed, distinct, goal, time_limit
+            count, width, height, steps, per_distance, seed, distinct, goal, metric, time_limit
         )
         return self._generate(wanted, None, progress)
 
@@ -224,6 +229,7 @@ def _wanted(
     seed: int | None = None,
     distinct: bool = False,
     goal: Boards | None = None,
+    metric: Metric = "single",
     time_limit: float | None = None,
 ) -> dict[str, Any]:
     """The arguments of `generate`, as the extension takes them."""
@@ -242,6 +248,7 @@ def _wanted(
         "seed": int.from_bytes(os.urandom(6)) if seed is None else whole("seed", seed),
         "distinct": bool(distinct),
         "goal": plain(goal),
+        "metric": metric,
         "time_limit": time_limit,
     }
 

@@ -8,6 +8,7 @@ from ._rows import LongBoard
 _Input: TypeAlias = tuple[object, object, int | None]
 _Report: TypeAlias = Callable[[int, int, float | None, list[LongBoard]], object] | None
 _EverySolution: TypeAlias = tuple[bool, bool, int | None]
+_Common: TypeAlias = tuple[str, str, float | None, bool]
 _Ended: TypeAlias = tuple[bool, tuple[Any, ...], BaseException | None]
 
 VERSION: str
@@ -34,14 +35,14 @@ class Backend:
     def solve(
         self,
         boards: _Input,
-        arguments: tuple[bool, bool, bool, str | None, str, float | None, bool, _EverySolution],
+        arguments: tuple[bool, bool, bool, str | None, _EverySolution, _Common],
         report: _Report,
     ) -> _Ended: ...
     def verify(
         self,
         boards: _Input,
         spell: Callable[[bool], list[str]],
-        arguments: tuple[bool, str, float | None, bool],
+        arguments: tuple[bool, _Common],
         report: _Report,
     ) -> _Ended: ...
     def generate(

@@ -169,7 +169,7 @@ class Scores(Result[Score]):
     verdicts: NDArray[np.uint8]
     """Each solution's `Verdict`."""
     steps: NDArray[Any]
-    """How many moves were given."""
+    """How many steps the moves make."""
     first_illegal_move: NDArray[Any]
     """Counted from 0."""
     optimal_steps: NDArray[Any]

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 Algorithm = Literal["bidirectional-bfs", "bfs", "bisection"]
+Metric = Literal["single", "multi"]
 Notation = Literal["blank", "tile", "number"]
 
 Boards: TypeAlias = "ArrayLike | Iterable[Any]"
@@ -29,6 +30,7 @@ Moves: TypeAlias = Iterable[Any] | None
 
 class CommonOptions(TypedDict, total=False):
     goal: Boards | None
+    metric: Metric
     time_limit: float | None
     progress: bool | Report
 

@@ -15,7 +15,7 @@ mod verify;
 pub use build::OneBitBuild;
 
 use crate::{
-    puzzle::{Layout, Move, MoveSet, Position},
+    puzzle::{Layout, Metric, Move, MoveSet, Position},
     sys::{
         bits::accelerated,
         memory::{Words, prefetch},
@@ -131,6 +131,7 @@ impl OneBitTable {
 
     pub fn covers(layout: Layout) -> bool {
         (layout.shape().width(), layout.shape().cells()) == (WIDTH, CELLS)
+            && layout.metric() == Metric::Single
     }
 
     pub fn zeroed(layout: Layout) -> OneBitTable {
