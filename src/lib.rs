@@ -53,7 +53,7 @@ mod tables;
 
 pub use notation::Notation;
 pub use pool::AffinityError;
-pub use puzzle::{Board, BoardError, Metric, Move, MoveSet, Shape};
+pub use puzzle::{Board, BoardError, Goal, Metric, Move, MoveSet, Shape};
 pub use search::Algorithm;
 #[doc(hidden)]
 pub use search::anytime::train_network;

@@ -22,9 +22,9 @@ mod wire;
 use std::fmt::Display;
 
 #[rustfmt::skip]
-const SECTIONS: [&str; 14] = [
+const SECTIONS: [&str; 15] = [
     "library", "wire", "fifteen", "shapes", "load", "proofs", "sharing", "uniform", "lengths",
-    "jobs", "python", "matrix", "counting", "multi-tile",
+    "jobs", "python", "matrix", "counting", "multi-tile", "goals",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -51,6 +51,7 @@ async fn main() {
             "matrix" => matrix::run().await,
             "counting" => rules::counting().await,
             "multi-tile" => rules::multi_tile(),
+            "goals" => rules::goals().await,
             "soak" => soak::run().await,
             "echo-server" => echo::serve().await,
             _ => panic!("the sections are {SECTIONS:?}, fifty and soak"),

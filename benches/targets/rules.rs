@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use slidesolve::{Answers, Board, Boards, Config, Metric, Options, Solver};
+use slidesolve::{Answers, Board, Boards, Config, Goal, Metric, Options, Recipe, Solver};
 
 use crate::{
     boards, medians,
@@ -106,5 +106,56 @@ pub fn multi_tile() {
         let boards = boards::random(&goal, count);
         let ours = measure(&solver, options, &Boards::from_iter(&boards));
         compare(&format!("Random {size} boards"), target, (rules, metric), &boards, ours);
+    }
+}
+
+/// The peer takes from milliseconds to many minutes for one board's rows, so it gets few boards.
+pub async fn goals() {
+    crate::targets("Identical tiles");
+    let (solver, standard, options) = (solver(), boards::standard("4x4"), Options::default());
+    solver.preload(&standard).unwrap();
+    for (name, goal, count) in [
+        ("fringe", "1 1 1 1/1 2 2 2/1 2 3 3/1 2 3 0", 10),
+        ("rows", "1 1 1 1/2 2 2 2/3 3 3 3/4 4 4 0", 5),
+    ] {
+        let (goal, boards): (Goal, _) = (goal.parse().unwrap(), boards::random(&standard, count));
+        let coloured = |board: &Board| {
+            let colour = |&tile: &u8| goal.tiles()[(usize::from(tile) + 15) % 16];
+            (goal.board(&Vec::from_iter(board.tiles().iter().map(colour))).unwrap(), &goal)
+        };
+        let ours = measure(&solver, options, &boards.iter().map(coloured).collect());
+        compare(
+            &format!("The {name} goal on 4×4"),
+            "200×",
+            (&["-l", name], Metric::Single),
+            &boards,
+            ours,
+        );
+    }
+    for pairs in 1..=3 {
+        let with_pairs = |_| {
+            let (mut tiles, mut cells) = (standard.tiles().to_vec(), Vec::from_iter(0..15));
+            fastrand::shuffle(&mut cells);
+            cells.chunks(2).take(pairs).for_each(|pair| tiles[pair[0]] = tiles[pair[1]]);
+            let goal = Goal::new(standard.shape(), &tiles).unwrap();
+            let recipe = Recipe { goal: goal.clone(), ..Recipe::new(goal.shape(), 1) };
+            (solver.generate(&recipe).unwrap().boards().next().unwrap(), goal)
+        };
+        let [plain, paired] = medians(3, async || {
+            let both = [
+                Boards::from_iter(boards::random(&standard, 500)),
+                (0..500).map(with_pairs).collect(),
+            ];
+            both.map(|boards| measure(&solver, options, &boards).0)
+        })
+        .await;
+        let measure =
+            format!("4×4 with {pairs} of its pairs alike, CPU, against the standard puzzle");
+        row(
+            &measure,
+            times(paired / plain),
+            "At most 4×",
+            format!("{} against {}", time(paired), time(plain)),
+        );
     }
 }

@@ -5,7 +5,7 @@
 use std::{sync::LazyLock, time::Duration};
 
 use libfuzzer_sys::fuzz_target;
-use slidesolve::{Board, Boards, Config, Options, Outcome, Shape, Solver};
+use slidesolve::{Board, Boards, Config, Goal, Options, Outcome, Shape, Solver};
 
 static SOLVER: LazyLock<Solver> = LazyLock::new(|| {
     let config = Config { cache_dir: None, table_memory: 0, ..Config::default() };
@@ -36,7 +36,8 @@ fuzz_target!(|bytes: &[u8]| {
     let standard = Board::standard(shape);
     let goals = goals.chunks(cells).cycle().chain(std::iter::repeat(standard.tiles()));
     for ((tiles, goal), answer) in tiles.chunks(cells).zip(goals).zip(answers.iter()) {
-        let (Ok(mut board), Ok(goal)) = (Board::new(shape, tiles), Board::new(shape, goal)) else {
+        let puzzle = Goal::new(shape, goal).and_then(|goal| Ok((goal.board(tiles)?, goal)));
+        let Ok((mut board, goal)) = puzzle else {
             assert_eq!(answer.outcome(), Outcome::Invalid);
             continue;
         };
@@ -46,7 +47,7 @@ fuzz_target!(|bytes: &[u8]| {
         }
         if let Some(moves) = answer.moves() {
             slidesolve::notation::replay(&mut board, moves, Default::default()).unwrap();
-            assert_eq!(board, goal);
+            assert!(goal.is_reached_by(&board));
         }
     }
 });

@@ -28,7 +28,7 @@ fn records(text: &[u8], step: usize, options: ReadOptions) -> Vec<String> {
         match record.board {
             Ok(board) => {
                 let written: GoalSpec = board.to_string().parse().expect("a board is a goal");
-                assert_eq!(written.resolve(board.shape()).as_ref(), Ok(board));
+                assert_eq!(written.resolve(board.shape()).as_ref(), Ok(board.as_ref()));
                 let _ = record.goal.map(|goal| goal.resolve(board.shape()));
             }
             Err(error) => assert!(!error.to_string().contains(char::is_control)),

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     api::{GenerateRequest, GenerateResponse},
     client::Client,
-    puzzle::{Board, Shape, Tile},
+    puzzle::{Board, Goal, Shape, Tile},
 };
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub struct Args {
     /// The same flags and seed give the same boards [default: a new one, told on standard error]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// standard, blank-first, snail, or a board such as "1 2 3/8 0 4/7 6 5"
+    /// standard, blank-first, snail, or a board such as "1 2 3/8 0 4/7 6 5". It may repeat tiles, and * is a free cell
     #[arg(long, default_value = "standard")]
     goal: GoalArg,
     /// The search time for each board, such as 500ms [default: 10s]
@@ -78,7 +78,7 @@ fn parse_steps(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 
 impl Args {
     /// The request for all of the boards. Its `start` says which one comes first.
-    fn request(&self, goal: &Board) -> GenerateRequest {
+    fn request(&self, goal: &Goal) -> GenerateRequest {
         GenerateRequest {
             width: self.size.width() as u32,
             height: self.size.height() as u32,
@@ -108,8 +108,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let shape = args.size;
     let goal = args.goal.spec.resolve(shape).context("cannot use --goal")?;
     let mut request = args.request(&goal);
-    let grid = |tiles| Grid { tiles, width: shape.width(), format: args.format };
-    let odd_goal = (goal != Board::standard(shape)).then(|| grid(goal.tiles()));
+    let odd_goal = (goal != Board::standard(shape).into()).then(|| Grid::of(&goal, args.format));
     let mut columns = vec!["tiles", "width"];
     columns.extend(args.steps.as_ref().map(|_| "steps"));
     columns.extend(odd_goal.map(|_| "goal"));
@@ -129,7 +128,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         request.start = earlier.results.saturating_sub(1);
         while let Some(line) = earlier.next_line()? {
             if let Some(line) = last_line.replace(line).filter(|_| args.distinct) {
-                before_last.extend(tiles_in(&line, &columns, shape, earlier)?);
+                before_last.extend(tiles_in(&line, &columns, &goal, earlier)?);
             }
         }
     }
@@ -146,7 +145,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         for (index, tiles) in boards.tiles.chunks_exact(shape.cells()).enumerate() {
             let steps = boards.steps.get(index).copied();
             let row = Made {
-                tiles: Grid { tiles, ..grid(&[]) },
+                tiles: Grid {
+                    tiles,
+                    width: shape.width(),
+                    format: args.format,
+                    has_free_cells: false,
+                },
                 width: shape.width(),
                 steps,
                 goal: odd_goal,
@@ -175,11 +179,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// The tiles of a line that an earlier run wrote.
-fn tiles_in(line: &str, columns: &[&str], shape: Shape, earlier: &Earlier) -> Result<Vec<Tile>> {
+fn tiles_in(line: &str, columns: &[&str], goal: &Goal, earlier: &Earlier) -> Result<Vec<Tile>> {
     let cells = earlier.cells(line, b"", columns)?;
     let text = cells.as_ref().map_or(line, |cells| &cells[0]);
     let tiles: Vec<Tile> = text.split([' ', '/', ',', '[', ']']).flat_map(str::parse).collect();
-    Board::new(shape, &tiles).map_err(|error| earlier.mismatch(&error.to_string()))?;
+    goal.board(&tiles).map_err(|error| earlier.mismatch(&error.to_string()))?;
     Ok(tiles)
 }
 

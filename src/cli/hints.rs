@@ -85,13 +85,13 @@ impl SolutionHints {
             .ok()?;
             (replay.steps > 0 && replay.illegal.is_none()).then_some(board)
         };
-        if end(self.notation).as_ref() == Some(puzzle.goal) {
+        if end(self.notation).is_some_and(|end| puzzle.goal.is_reached_by(&end)) {
             return;
         }
         let flags = NOTATIONS.into_iter().find_map(|(notation_flag, notation)| {
             let end = end(notation)?;
             let mut flags = Vec::from_iter((notation != self.notation).then_some(notation_flag));
-            if end != *puzzle.goal {
+            if !puzzle.goal.is_reached_by(&end) {
                 let mut goals =
                     common_goals(end.shape()).into_iter().filter(|_| record.goal.is_none());
                 flags.push(goals.find(|(_, goal)| *goal == end)?.0);

@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     notation::{Arrival, GoalSpec, Item, Note, ReadError, ReadOptions, Reader, Record},
-    puzzle::{Board, Shape},
+    puzzle::{Board, Goal, Shape},
 };
 
 /// A batch is cut short whenever this runs dry, so it holds several.
@@ -35,7 +35,7 @@ const READ_BUFFER: usize = 256 << 10;
 /// A record's board and the goal that applies to it.
 pub struct BoardAndGoal<'a> {
     pub board: &'a Board,
-    pub goal: &'a Board,
+    pub goal: &'a Goal,
 }
 
 /// How a command gathers records into its kind of batch.
@@ -91,7 +91,7 @@ impl InputArgs {
         side: RecordSide,
         bar: &ProgressBar,
     ) -> Result<(Batches<P>, Reading)> {
-        let goal = self.goal()?;
+        let (goal, options) = (self.goal()?, self.options());
         if self.is_typed() {
             output::tell(
                 "Type a board such as 1 3 0/4 2 5/7 8 6, or a grid and an empty line. End with Ctrl-D.\n",
@@ -103,7 +103,10 @@ impl InputArgs {
         let feed = Feed {
             pending: RefCell::new(pending),
             side: RefCell::new(side),
-            options: self.options(),
+            options: ReadOptions {
+                repeating_shape: goal.repeating_shape(options.width),
+                ..options
+            },
             goal,
             told_of_pairs: Cell::new(false),
             bar: bar.clone(),
@@ -166,21 +169,31 @@ impl<P: Packer> Feed<P> {
                 Err(_) => return next.map(drop).with_context(|| format!("cannot read {source}")),
             };
             is_empty = false;
-            let own_goal;
-            let puzzle = match record.board {
-                Ok(board) => {
-                    let shape = board.shape();
-                    let goal = match record.goal {
+            let (own_goal, fault);
+            let puzzle = match record.any_board {
+                Some(board) => {
+                    let (shape, spec) = (board.shape(), record.goal.unwrap_or(&self.goal));
+                    let from_zero =
+                        record.counts_from_zero.then(|| spec.for_tiles_from_zero()).flatten();
+                    let goal = match from_zero.as_ref().or(record.goal) {
                         Some(goal) => {
                             own_goal = goal.resolve(shape);
                             &own_goal
                         }
-                        None => usual_goals[shape.index()]
-                            .get_or_insert_with(|| self.goal.resolve(shape)),
+                        None => {
+                            usual_goals[shape.index()].get_or_insert_with(|| spec.resolve(shape))
+                        }
                     };
-                    goal.as_ref().map(|goal| BoardAndGoal { board, goal })
+                    match goal.as_ref().map(|goal| (record.board_for(goal), goal)) {
+                        Ok((Ok(board), goal)) => Ok(BoardAndGoal { board, goal }),
+                        Ok((Err(error), _)) => {
+                            fault = error;
+                            Err(&fault)
+                        }
+                        Err(error) => Err(error),
+                    }
                 }
-                Err(error) => Err(error),
+                None => Err(record.board.expect_err("it has no board")),
             };
             let mut pending = self.pending.borrow_mut();
             if matches!(&puzzle, Ok(puzzle) if pending.packer.is_delayed_by(puzzle)) {

@@ -8,9 +8,10 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use super::destination::Destination;
-use crate::puzzle::Tile;
+use crate::puzzle::{Goal, Tile};
 
 /// How results are written.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -182,15 +183,27 @@ impl Serialize for Text<'_> {
     }
 }
 
-/// Tiles as a list in JSON, and otherwise as `1 2 3/4 5 6/7 8 0`.
+/// Tiles as a list in JSON, and otherwise as `1 2 3/4 5 6/7 8 0`. A free cell is `*`.
 #[derive(Clone, Copy)]
 pub struct Grid<'a> {
     pub tiles: &'a [Tile],
     pub width: usize,
     pub format: Format,
+    pub has_free_cells: bool,
 }
 
-impl Grid<'_> {
+impl<'a> Grid<'a> {
+    /// A goal's tiles, or a board's.
+    pub fn of(goal: &'a impl AsRef<Goal>, format: Format) -> Grid<'a> {
+        let goal = goal.as_ref();
+        Grid {
+            tiles: goal.tiles(),
+            width: goal.shape().width(),
+            format,
+            has_free_cells: goal.has_free_cells(),
+        }
+    }
+
     pub fn to_text(self) -> Vec<u8> {
         let mut text = Vec::with_capacity(4 * self.tiles.len());
         self.write_text(&mut text);
@@ -203,6 +216,7 @@ impl Grid<'_> {
             for &tile in row {
                 match tile {
                     0..10 => out.push(b'0' + tile),
+                    Goal::FREE if self.has_free_cells => out.push(b'*'),
                     _ => write_number(out, tile),
                 }
                 out.push(b' ');
@@ -216,10 +230,14 @@ impl Grid<'_> {
 
 impl Serialize for Grid<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.format == Format::Jsonl {
-            return self.tiles.serialize(serializer);
+        let cell = |&tile: &Tile| if tile == Goal::FREE { Value::from("*") } else { tile.into() };
+        match self.format {
+            Format::Jsonl if self.has_free_cells => {
+                serializer.collect_seq(self.tiles.iter().map(cell))
+            }
+            Format::Jsonl => self.tiles.serialize(serializer),
+            _ => serializer.serialize_bytes(&self.to_text()),
         }
-        serializer.serialize_bytes(&self.to_text())
     }
 }
 

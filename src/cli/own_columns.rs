@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     notation::{Field, ReadOptions, Record},
-    puzzle::{Board, Frame},
+    puzzle::{Frame, Goal},
 };
 
 /// Put before the name of a field whose own name is taken.
@@ -35,7 +35,7 @@ enum Cell<'a> {
     Own(Field<'a>),
     Board(Grid<'a>),
     /// A board in the record's own numbering, which its moves are in too. The blank is -1, or `_` in CSV.
-    FromZero(&'a Board),
+    FromZero(&'a Goal),
     Width(usize),
     Null,
 }
@@ -160,17 +160,13 @@ impl OwnColumns {
             }
         }
         let has_goal = goal.is_some() || record.goal.is_some() || self.has_other_goals;
-        let grid = |board: &'a Board| match record.counts_from_zero {
-            true => Cell::FromZero(board),
-            false => Cell::Board(Grid {
-                tiles: board.tiles(),
-                width: board.shape().width(),
-                format: self.format,
-            }),
+        let grid = |tiles: &'a Goal| match record.counts_from_zero {
+            true => Cell::FromZero(tiles),
+            false => Cell::Board(Grid::of(tiles, self.format)),
         };
         cells.push((
             "tiles".into(),
-            puzzle.map(|puzzle| grid(puzzle.board)).or(tiles).unwrap_or(Cell::Null),
+            puzzle.map(|puzzle| grid(puzzle.board.as_ref())).or(tiles).unwrap_or(Cell::Null),
         ));
         // A list of tiles does not show its rows.
         if self.format == Format::Jsonl && !cells.iter().any(|(name, _)| name == "width") {
@@ -193,7 +189,7 @@ impl OwnColumns {
     }
 }
 
-fn from_zero(board: &Board) -> impl Iterator<Item = i16> {
+fn from_zero(board: &Goal) -> impl Iterator<Item = i16> {
     board.tiles().iter().map(|&tile| i16::from(tile) - 1)
 }
 

@@ -24,7 +24,7 @@ use crate::{
     client::{Answer, Answers, Batch},
     notation::{self, Notation, ReadError, Record},
     puzzle::{Frame, Move},
-    solver::time_limit_advice,
+    solver::{Invalid, time_limit_advice},
 };
 
 #[derive(clap::Args)]
@@ -102,7 +102,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let pictures = Pictures::new(&args.pictures)?;
     let (output, side) = args.results.open(&columns(&args.options()), &args.input)?;
     let notation = args.moves.then_some(args.notation.into());
-    let packer = Boards { batch: Batch::new(args.options()), options: args.options(), notation };
+    let writes_numbers = (args.moves || args.best_moves || args.all_solutions)
+        && Notation::from(args.notation) == Notation::Number;
+    let packer = Boards {
+        batch: Batch::new(args.options()),
+        options: args.options(),
+        notation,
+        writes_numbers,
+    };
     let (batches, reading) = args.input.read(packer, side, progress.bar())?;
     let mut printer = Printer {
         args: &args,
@@ -137,6 +144,8 @@ struct Boards {
     options: SolveOptions,
     /// How solutions are written, if they are.
     notation: Option<Notation>,
+    /// Whether any moves are written as the numbers of tiles.
+    writes_numbers: bool,
 }
 
 impl Packer for Boards {
@@ -150,6 +159,9 @@ impl Packer for Boards {
     #[inline]
     fn push(&mut self, puzzle: Result<BoardAndGoal, &ReadError>, _: &Record) -> bool {
         match puzzle {
+            Ok(puzzle) if self.writes_numbers && !puzzle.board.as_ref().is_standard() => {
+                self.batch.push_invalid(Notation::NUMBERS_OF_IDENTICAL_TILES.into());
+            }
             Ok(BoardAndGoal { board, goal }) => self.batch.push(board, goal),
             Err(error) => self.batch.push_invalid(advice::for_error(error)),
         }
@@ -209,7 +221,12 @@ impl Packer for Boards {
                 }
             }
         };
-        let Some(&BoardAndGoal { board, goal }) = puzzle else {
+        let is_refused = |puzzle: &&BoardAndGoal| {
+            self.writes_numbers && !puzzle.board.as_ref().is_standard()
+                || Invalid::check_rules(puzzle.goal, self.options.metric().into()).is_err()
+        };
+        let Some(&BoardAndGoal { board, goal }) = puzzle.filter(|puzzle| !is_refused(puzzle))
+        else {
             return (outcome == "invalid").then_some(false);
         };
         let metric = self.options.metric().into();
@@ -228,7 +245,7 @@ impl Packer for Boards {
             Some(notation) => {
                 notation::replay_in(metric, &mut end, moves, notation)
                     .is_ok_and(|replay| replay.steps == length as usize)
-                    && end == *goal
+                    && goal.is_reached_by(&end)
             }
             None => moves.is_empty(),
         };

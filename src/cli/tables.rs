@@ -51,7 +51,8 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Build { size, goal, all_goals, metric, engine } => {
             let goals = match all_goals {
                 true => Layout::all(size).map(goal_of).collect(),
-                false => vec![goal.resolve(size)?],
+                false => vec![Board::new(size, goal.resolve(size)?.tiles()).ok().context(
+"a goal that repeats tiles or leaves cells free has no tables of its own: give --all-goals")?],
             };
             let config = engine.config().engine;
             goals.iter().try_for_each(|goal| build(&config, goal, metric.get()))?;

@@ -22,6 +22,7 @@ use crate::{
     client::VerifyBatch,
     notation::{self, Notation, ReadError, Record},
     puzzle::Tile,
+    solver::Invalid,
 };
 
 /// The longest text of moves that is sent. One past a server's message limit would end the whole run.
@@ -168,19 +169,20 @@ impl Packer for Attempts {
                 (words.next()?, words.find_map(|word| word.strip_prefix("steps=")).unwrap_or(""))
             }
         };
+        let metric = self.template.metric().into();
+        let puzzle = puzzle.filter(|puzzle| Invalid::check_rules(puzzle.goal, metric).is_ok());
         let Some(&BoardAndGoal { board, goal }) = puzzle else {
             return (verdict == "invalid_board").then_some(false);
         };
         let mut end = board.clone();
         let moves = record.moves(self.notation).ok().filter(|text| text.len() <= MAX_MOVES_BYTES);
-        let replay = moves.and_then(|moves| {
-            notation::replay_in(self.template.metric().into(), &mut end, &moves, self.notation).ok()
-        });
+        let replay = moves
+            .and_then(|moves| notation::replay_in(metric, &mut end, &moves, self.notation).ok());
         let expected = match replay.map(|replay| replay.illegal) {
             _ if verdict == "internal_error" => return Some(false),
             None => "malformed_moves",
             Some(Some(_)) => "illegal_move",
-            Some(None) if end == *goal => "solved",
+            Some(None) if goal.is_reached_by(&end) => "solved",
             Some(None) => "not_solved",
         };
         (verdict == expected && steps.parse().ok() == replay.map(|replay| replay.steps))

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     api::{Detail, Limit, Outcome, SolveBatchResponse, SolveResponse, SolveStats},
-    puzzle::{Board, Shape, Tile},
+    puzzle::{Board, Goal, Shape, Tile},
 };
 
 /// The answers to a [`Batch`](super::Batch).
@@ -135,21 +135,28 @@ impl<'a> Answer<'a> {
 
     /// The board, unless it was invalid.
     pub fn board(self) -> Option<Board> {
-        self.unpack(|group| &group.tiles)
+        self.whole_goal()?.board(self.unpack(|group| &group.tiles)?.1).ok()
     }
 
-    /// The board's goal, unless it was invalid.
+    /// The board's goal, unless it was invalid or leaves cells free.
     pub fn goal(self) -> Option<Board> {
+        let goal = self.whole_goal().filter(|goal| !goal.has_free_cells())?;
+        goal.board(goal.tiles()).ok()
+    }
+
+    fn whole_goal(self) -> Option<Goal> {
         match self.board? {
             (group, _) if group.goals.is_empty() => Some(group.goal.clone()),
-            _ => self.unpack(|group| &group.goals),
+            _ => self
+                .unpack(|group| &group.goals)
+                .and_then(|(shape, tiles)| Goal::new(shape, tiles).ok()),
         }
     }
 
-    fn unpack(self, packed: impl Fn(&Packed) -> &[Tile]) -> Option<Board> {
+    fn unpack(self, packed: impl Fn(&Packed) -> &[Tile]) -> Option<(Shape, &'a [Tile])> {
         let (group, index) = self.board?;
         let shape = group.goal.shape();
-        Board::new(shape, packed(group).chunks_exact(shape.cells()).nth(index)?).ok()
+        Some((shape, packed(group).chunks_exact(shape.cells()).nth(index)?))
     }
 
     /// The answer as a message of its own.

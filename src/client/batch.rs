@@ -10,7 +10,7 @@ use crate::{
         Metric, Notation, Outcome, SolveBatchRequest, SolveOptions, Verdict, VerifyBatchRequest,
         VerifyRequest,
     },
-    puzzle::{Board, Shape, Tile},
+    puzzle::{Board, Goal, Shape, Tile},
 };
 
 /// Boards of any shapes and goals, to be solved together. Push until it [is full](Batch::is_full).
@@ -32,13 +32,14 @@ impl Batch {
     }
 
     /// Adds a board.
-    pub fn push(&mut self, board: &Board, goal: &Board) {
+    pub fn push(&mut self, board: &Board, goal: &impl AsRef<Goal>) {
         self.push_tiles(board.shape(), board.tiles(), goal);
     }
 
     /// Adds tiles that the server has yet to check.
     #[inline]
-    pub fn push_tiles(&mut self, shape: Shape, tiles: &[Tile], goal: &Board) {
+    pub fn push_tiles(&mut self, shape: Shape, tiles: &[Tile], goal: &impl AsRef<Goal>) {
+        let goal = goal.as_ref();
         if goal.shape() != shape || tiles.len() != shape.cells() {
             return self.push_invalid(format!("the tiles do not fit a {} goal", goal.shape()));
         }
@@ -75,8 +76,8 @@ impl Batch {
 
     /// Whether this board is likely to hold up the answers so far, and so should start the next batch.
     #[inline]
-    pub fn is_delayed_by(&self, tiles: &[Tile], goal: &Board) -> bool {
-        self.cost.is_delayed_by(self.cost_of(tiles, goal.tiles()))
+    pub fn is_delayed_by(&self, tiles: &[Tile], goal: &impl AsRef<Goal>) -> bool {
+        self.cost.is_delayed_by(self.cost_of(tiles, goal.as_ref().tiles()))
     }
 
     /// Holds the place of a record that is not a board. Its answer is `INVALID`, with this cause.
@@ -193,8 +194,8 @@ impl VerifyBatch {
     }
 
     /// Whether searching this board is likely to hold up the scores so far.
-    pub fn is_delayed_by(&self, tiles: &[Tile], goal: &Board) -> bool {
-        self.cost.is_delayed_by(estimate(tiles, goal.tiles(), true))
+    pub fn is_delayed_by(&self, tiles: &[Tile], goal: &impl AsRef<Goal>) -> bool {
+        self.cost.is_delayed_by(estimate(tiles, goal.as_ref().tiles(), true))
     }
 
     /// Holds the place of a record that cannot be sent. Its score has this verdict and cause.
@@ -237,16 +238,16 @@ impl VerifyBatch {
 }
 
 /// A request's options, board and goal, or why it has none. Only real boards can be packed.
-fn parse(request: &VerifyRequest) -> Result<(VerifyOptions, Board, Board), String> {
+fn parse(request: &VerifyRequest) -> Result<(VerifyOptions, Board, Goal), String> {
     let VerifyRequest { notation, time_limit_ms, replay_only, include_stats, .. } = *request;
     let notation = Notation::try_from(notation).map_err(|error| format!("notation: {error}"))?;
     let metric = Metric::try_from(request.metric).map_err(|error| format!("metric: {error}"))?;
-    let board = Shape::holding(request.tiles.len(), request.width as usize)
-        .and_then(|shape| Board::new(shape, &request.tiles))
+    let shape = Shape::holding(request.tiles.len(), request.width as usize)
         .map_err(|error| error.to_string())?;
     let goal = match &request.goal[..] {
-        [] => Board::standard(board.shape()),
-        goal => Board::new(board.shape(), goal).map_err(|error| format!("in the goal, {error}"))?,
+        [] => Board::standard(shape).into(),
+        goal => Goal::new(shape, goal).map_err(|error| format!("in the goal, {error}"))?,
     };
+    let board = goal.board(&request.tiles).map_err(|error| error.to_string())?;
     Ok((VerifyOptions { notation, metric, time_limit_ms, replay_only, include_stats }, board, goal))
 }

@@ -4,13 +4,13 @@ use std::iter;
 
 use bytes::Bytes;
 
-use crate::puzzle::{Board, Metric, Shape, Tile};
+use crate::puzzle::{Board, Goal, Metric, Shape, Tile};
 
 /// The goals of boards that are packed end to end.
 #[derive(Clone, Copy)]
 pub enum Goals<'a> {
     /// One goal for every board.
-    Shared(&'a Board),
+    Shared(&'a Goal),
     /// A goal for each board, packed like the boards. The server checks them.
     Each(&'a [Tile]),
 }
@@ -39,7 +39,7 @@ impl<'a> Goals<'a> {
 /// Boards that can go in one request: they have one shape and the same options.
 pub(super) struct Group<Options> {
     pub options: Options,
-    goal: Board,
+    goal: Goal,
     tiles: Vec<Tile>,
     /// Empty until some board's goal is not `goal`.
     goals: Vec<Tile>,
@@ -50,7 +50,7 @@ pub(super) struct Group<Options> {
 /// A group's boards as they are sent.
 pub(super) struct Packed {
     /// Every board's goal, unless `goals` has one for each.
-    pub goal: Board,
+    pub goal: Goal,
     pub tiles: Bytes,
     pub goals: Bytes,
     pub metric: Metric,
@@ -133,7 +133,7 @@ impl<Options: Copy + PartialEq> Records<Options> {
         let index = self.groups.iter().position(is_theirs).unwrap_or_else(|| {
             let goal = match goals {
                 Goals::Shared(goal) => goal.clone(),
-                Goals::Each(_) => Board::standard(shape),
+                Goals::Each(_) => Board::standard(shape).into(),
             };
             self.groups.push(Group { options, goal, tiles: vec![], goals: vec![], moves: vec![] });
             self.groups.len() - 1
@@ -175,6 +175,6 @@ impl Manifest {
             groups_of_rows.enumerate().filter(|&(_, its)| its == Some(group)).nth(nth)?;
         let Packed { goal, tiles, .. } = &self.groups[group];
         let tiles = tiles.chunks_exact(goal.shape().cells()).nth(nth)?;
-        Some((row, Board::new(goal.shape(), tiles).ok()?))
+        Some((row, Board::with_repeats(goal.shape(), tiles).ok()?))
     }
 }

@@ -119,7 +119,7 @@ async fn packed_boards_are_answered_as_they_are_one_at_a_time() {
     let (shape, tiles, goals) = packed_boards(20_000);
     let options = SolveOptions { include_moves: true, ..SolveOptions::default() };
     let shared = Board::snail(shape);
-    for goals in [Goals::Shared(&shared), Goals::Each(&goals)] {
+    for goals in [Goals::Shared(shared.as_ref()), Goals::Each(&goals)] {
         let (mut packed, mut single) = (Batch::new(options), Batch::new(options));
         for batch in [&mut packed, &mut single] {
             batch.push_invalid("first".into());
@@ -156,7 +156,7 @@ async fn packed_solutions_are_scored_in_columns() {
     let (mut batch, goal) = (VerifyBatch::default(), Board::standard(shape));
     let moves = ["R", "U", "D"];
     let options = VerifyOptions::default();
-    assert_eq!(batch.push_packed(options, shape, &tiles, Goals::Shared(&goal), moves), 3);
+    assert_eq!(batch.push_packed(options, shape, &tiles, Goals::Shared(goal.as_ref()), moves), 3);
     let mut results = client.verify_columns(stream::iter([(batch, ())]));
     let (scores, ()) = results.try_next().await.unwrap().unwrap();
     assert!(scores.verdicts().eq([Verdict::Solved, Verdict::NotSolved, Verdict::IllegalMove]));

@@ -84,6 +84,10 @@ pub enum ReadError {
     GoalCount(usize),
     #[error("the goal does not fit a {0} board")]
     GoalShape(Shape),
+    #[error("a 16x16 goal with free cells needs at least two, and cannot name tile 255")]
+    FreeCellsOn16x16,
+    #[error("a goal that repeats tiles or leaves cells free needs boards whose tiles count from 1")]
+    FromZeroWithColours,
     #[error("in the goal, {0}")]
     Goal(Box<ReadError>),
 }

@@ -26,6 +26,10 @@ pub enum Notation {
 }
 
 impl Notation {
+    /// Why a solution of a board with identical tiles is not written in numbers.
+    pub const NUMBERS_OF_IDENTICAL_TILES: &str =
+        "the number notation cannot be used with identical tiles";
+
     /// Turns the blank's direction into the written one, or back.
     fn turn(self, step: Move) -> Move {
         match self {

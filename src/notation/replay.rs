@@ -65,6 +65,8 @@ pub enum MovesError {
     RunTogether(String),
     #[error("an arrow near {0} may or may not be a move: write every move in the same way")]
     UnclearArrow(String),
+    #[error("{0} names more than one tile that can slide: write the moves as directions")]
+    Ambiguous(usize),
     #[error("a run length cannot be 0")]
     EmptyRun,
     #[error("there are more than {MAX_MOVES} moves")]
@@ -168,20 +170,20 @@ impl<'a> Replayer<'a> {
             if self.moves > MAX_MOVES {
                 return Err(MovesError::TooMany);
             }
-            self.make(written, length);
+            self.make(written, length)?;
         }
         Ok(false)
     }
 
     /// Counts a move that is written `length` times over, and makes it unless an earlier one was illegal.
     #[inline]
-    fn make(&mut self, written: Written, length: usize) {
+    fn make(&mut self, written: Written, length: usize) -> Result<(), MovesError> {
         let (Replay { steps, illegal }, metric) = (&mut self.replay, self.metric);
         let slide = match written {
             Written::Blank(step) => Some((step, length)),
             Written::Tile(step) => Some((step.reverse(), length)),
             Written::Number(_) if illegal.is_some() => None,
-            Written::Number(tile) => slide_of(tile, &self.board, metric),
+            Written::Number(tile) => slide_of(tile, &self.board, metric)?,
         };
         let (first, heading) = (*steps, slide.map(|(step, _)| step));
         let goes_on = std::mem::replace(&mut self.heading, heading) == heading && heading.is_some();
@@ -197,6 +199,7 @@ impl<'a> Replayer<'a> {
                 metric,
             });
         }
+        Ok(())
     }
 
     /// The board after the last legal move, and what the replay found.
@@ -303,12 +306,19 @@ enum Written {
 }
 
 /// Where the blank goes to slide a tile, and how far, if one step can slide it.
-fn slide_of(tile: usize, board: &Board, metric: Metric) -> Option<(Move, usize)> {
+fn slide_of(
+    tile: usize,
+    board: &Board,
+    metric: Metric,
+) -> Result<Option<(Move, usize)>, MovesError> {
     let shape = board.shape();
     let end = |slide: &Slide| board.tiles()[slide.end(shape, board.blank()) as usize];
-    let slide =
-        metric.slides(shape, board.blank()).find(|slide| usize::from(end(slide)) == tile)?;
-    Some((slide.step(), slide.tiles()))
+    let mut slides =
+        metric.slides(shape, board.blank()).filter(|slide| usize::from(end(slide)) == tile);
+    match (slides.next(), slides.next()) {
+        (_, Some(_)) => Err(MovesError::Ambiguous(tile)),
+        (slide, None) => Ok(slide.map(|slide| (slide.step(), slide.tiles()))),
+    }
 }
 
 #[inline]

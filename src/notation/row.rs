@@ -2,7 +2,7 @@
 
 use super::token::{Kind, MAX_TOKENS, SLASH, SPACE, Seen, Token, Tokens};
 use super::{ReadError, excerpt};
-use crate::puzzle::{Board, BoardError, Shape};
+use crate::puzzle::{Board, BoardError, Goal, Shape};
 
 /// The most places that a digit string can name, with hexadecimal digits.
 const MAX_PACKED: usize = 16;
@@ -36,10 +36,24 @@ impl Row {
     }
 
     /// Does the same in place of what was here. Without brackets, the lines of `text` are rows.
+    #[inline]
     pub fn read(&mut self, text: &str, blank: Option<&str>) {
+        self.read_as(text, blank, false);
+    }
+
+    /// Reads the text of a goal, in which a line of stars is a row and not a divider.
+    pub fn parse_goal(text: &str, blank: Option<&str>) -> Row {
+        let mut row = Row::default();
+        row.read_as(text, blank, true);
+        row
+    }
+
+    fn read_as(&mut self, text: &str, blank: Option<&str>, is_goal: bool) {
         self.tokens.cut(text, blank);
         if self.tokens.seen.line_breaks && self.tokens.seen.bracket.is_none() {
-            let lines = text.lines().filter(|line| !line.chars().all(is_decoration));
+            let lines = text
+                .lines()
+                .filter(|line| !line.chars().all(is_decoration) || is_free_row(line) && is_goal);
             let rows: Vec<Row> = lines.take(MAX_TOKENS).map(|row| Row::parse(row, blank)).collect();
             match &rows[..] {
                 [row] => self.clone_from(row),
@@ -133,13 +147,47 @@ impl Row {
         }
     }
 
+    /// The goal that it spells, which may repeat tiles or leave cells free.
+    pub fn goal(&self, width: Option<usize>) -> Result<Goal, ReadError> {
+        let list = &self.tokens.list;
+        let blanks = list.iter().filter(|token| token.number == 0);
+        let has_free_cells = blanks.clone().any(|token| token.is_star) && blanks.count() > 1;
+        match self.board(width) {
+            Err(ReadError::Board(BoardError::Repeat { twice, .. }))
+                if twice > 0 || has_free_cells => {}
+            Ok(_) if has_free_cells => {}
+            board => return board.map(Goal::from),
+        }
+        let is_free = |token: &Token| token.is_star && has_free_cells;
+        let number = |token: &Token| if is_free(token) { Goal::FREE.into() } else { token.number };
+        let goal =
+            Goal::new(self.shape(self.len(), width)?, &Vec::from_iter(list.iter().map(number)))?;
+        match goal
+            .shape()
+            .each_cell()
+            .zip(list)
+            .all(|(cell, token)| goal.is_free(cell) == is_free(token))
+        {
+            true => Ok(goal),
+            false => Err(ReadError::FreeCellsOn16x16),
+        }
+    }
+
     /// The board that it spells, in any shape that holds its tiles if it shows no rows.
     pub fn arrangement(&self) -> Result<Board, ReadError> {
+        self.in_any_shape(Row::board)
+    }
+
+    /// What `read` makes of it as a square or in its own rows, or else in any shape that holds it.
+    pub fn in_any_shape<T>(
+        &self,
+        read: impl Fn(&Row, Option<usize>) -> Result<T, ReadError>,
+    ) -> Result<T, ReadError> {
         let fills = |&width: &usize| Shape::holding(self.len(), width).is_ok();
-        self.board(None).or_else(|error| match error {
+        read(self, None).or_else(|error| match error {
             ReadError::NeedsWidth(count) => {
                 let width = (2..=Shape::MAX_SIDE).find(fills);
-                self.board(Some(width.ok_or(ReadError::GoalCount(count))?))
+                read(self, Some(width.ok_or(ReadError::GoalCount(count))?))
             }
             error => Err(error),
         })
@@ -235,6 +283,12 @@ pub(super) fn is_decoration(c: char) -> bool {
         && (is_invisible || ('─'..='╿').contains(&c) || "-–—=+|*~_.:,;`\"()[]{}".contains(c))
 }
 
+/// Whether a line is nothing but two or more stars that stand apart.
+pub(super) fn is_free_row(line: &str) -> bool {
+    let words = line.split([' ', '\t', ',', '|']).map(str::trim).filter(|word| !word.is_empty());
+    words.clone().all(|word| word == "*") && words.count() > 1
+}
+
 #[inline]
 fn fault(token: &Token, text: &str) -> Option<ReadError> {
     let is_rounded = token.number > 999_999 && token.word(text).contains(['e', 'E']);
@@ -274,7 +328,7 @@ fn unpack(words: &mut Vec<Token>, text: &str, blank: Option<&str>) -> Option<()>
             let (at, end) = (start as usize, start + 1);
             *tile = match char::from(text.as_bytes()[at]).to_digit(radix) {
                 Some(number) if blank.is_none_or(|blank| Some(blank) != text.get(at..=at)) => {
-                    Token { number, kind: Kind::Number, gap: SPACE, start, end }
+                    Token { number, kind: Kind::Number, start, end, ..Token::EMPTY }
                 }
                 _ => Token::of(text.get(at..=at)?, at, blank),
             };

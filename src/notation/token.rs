@@ -33,6 +33,8 @@ pub(super) struct Token {
     /// The number as written, 0 for a blank, or the largest for a stray word.
     pub number: u32,
     pub kind: Kind,
+    /// Whether it is `*`, which in a goal may mark a free cell instead of the blank.
+    pub is_star: bool,
     /// What comes between it and the token before.
     pub gap: Gap,
     /// The bytes of the text that it spans.
@@ -41,7 +43,8 @@ pub(super) struct Token {
 }
 
 impl Token {
-    pub const EMPTY: Token = Token { number: 0, kind: Kind::Empty, gap: SPACE, start: 0, end: 0 };
+    pub const EMPTY: Token =
+        Token { number: 0, kind: Kind::Empty, is_star: false, gap: SPACE, start: 0, end: 0 };
 
     /// The meaning of the word at `start`. Numeric libraries write 3 as `3.` or `3.0e+00`.
     pub fn of(word: &str, start: usize, blank: Option<&str>) -> Token {
@@ -54,7 +57,15 @@ impl Token {
             _ if word.chars().all(symbol) || BLANK_WORDS.into_iter().any(is) => (Kind::Mark, 0),
             _ => (Kind::Stray, u32::MAX),
         };
-        Token { number, kind, gap: SPACE, start: start as u32, end: (start + word.len()) as u32 }
+        let is_star = word == "*" && blank != Some("*");
+        Token {
+            number,
+            kind,
+            is_star,
+            gap: SPACE,
+            start: start as u32,
+            end: (start + word.len()) as u32,
+        }
     }
 
     /// Its word, in the text that it was cut from.
@@ -138,6 +149,7 @@ impl Tokens {
             let token = Token {
                 number: number.into(),
                 kind: Kind::Number,
+                is_star: false,
                 gap,
                 start: at as u32,
                 end: end as u32,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{BoardError, Cell, Cells, Move, Shape};
+use super::{BoardError, Cell, Cells, Goal, Move, Shape, goal};
 
 /// The number on a tile. 0 is the blank.
 pub type Tile = u8;
@@ -21,11 +21,13 @@ impl<T: Copy + TryInto<i64>> TileNumber for T {
 }
 
 /// An arrangement of tiles, valid by construction. Any board may serve as a goal.
+///
+/// Its tiles all differ, unless it was made for a [`Goal`] that repeats some.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Board {
-    shape: Shape,
+    /// Its shape and its tiles.
+    cells: Goal,
     blank: Cell,
-    tiles: Cells,
 }
 
 impl Board {
@@ -44,10 +46,18 @@ impl Board {
             *slot = tile.number() as Tile;
             blank = std::hint::select_unpredictable(*slot == 0, cell, blank);
         }
-        Ok(Board {
-            shape,
-            blank: blank as Cell,
-            tiles: Cells::from_buf_and_len(inline, tiles.len()),
+        let cells = Goal::of_board(shape, Cells::from_buf_and_len(inline, tiles.len()), true);
+        Ok(Board { cells, blank: blank as Cell })
+    }
+
+    /// The same, except that tiles may repeat. Only a goal that repeats them too can be reached.
+    pub fn with_repeats<T: TileNumber>(shape: Shape, tiles: &[T]) -> Result<Board, BoardError> {
+        Board::new(shape, tiles).or_else(|_| match goal::count(shape, tiles, None)?[0] {
+            1 => {
+                let tiles = tiles.iter().map(|&tile| tile.number() as Tile).collect();
+                Ok(Board::from_cells(Goal::of_board(shape, tiles, false)))
+            }
+            count => Err(BoardError::Blanks { count }),
         })
     }
 
@@ -62,9 +72,14 @@ impl Board {
         Board::new(Shape::holding(tiles.len(), 0)?, tiles)
     }
 
+    /// The board with these tiles, which all differ.
     pub(super) fn from_valid(shape: Shape, tiles: Cells) -> Board {
-        let blank = tiles.iter().position(|&tile| tile == 0);
-        Board { shape, blank: blank.expect("a valid board has a blank") as Cell, tiles }
+        Board::from_cells(Goal::of_board(shape, tiles, true))
+    }
+
+    fn from_cells(cells: Goal) -> Board {
+        let blank = cells.tiles.iter().position(|&tile| tile == 0);
+        Board { blank: blank.expect("a valid board has a blank") as Cell, cells }
     }
 
     /// The default goal: 1, 2, … and the blank last.
@@ -97,13 +112,13 @@ impl Board {
     /// The board's shape.
     #[inline]
     pub fn shape(&self) -> Shape {
-        self.shape
+        self.cells.shape
     }
 
     /// The tiles, row by row.
     #[inline]
     pub fn tiles(&self) -> &[Tile] {
-        &self.tiles
+        &self.cells.tiles
     }
 
     /// The blank's cell.
@@ -115,9 +130,9 @@ impl Board {
     /// Moves the blank and returns the tile that slid, or `None` at the board's edge.
     #[inline]
     pub fn slide(&mut self, step: Move) -> Option<Tile> {
-        let next = self.shape.neighbour(self.blank, step)?;
-        let tile = self.tiles[next as usize];
-        self.tiles.swap(self.blank as usize, next as usize);
+        let next = self.cells.shape.neighbour(self.blank, step)?;
+        let tile = self.cells.tiles[next as usize];
+        self.cells.tiles.swap(self.blank as usize, next as usize);
         self.blank = next;
         Some(tile)
     }
@@ -141,17 +156,24 @@ impl<T: TileNumber> TryFrom<&[T]> for Board {
     }
 }
 
+impl AsRef<Goal> for Board {
+    #[inline]
+    fn as_ref(&self) -> &Goal {
+        &self.cells
+    }
+}
+
+impl From<Board> for Goal {
+    #[inline]
+    fn from(board: Board) -> Goal {
+        board.cells
+    }
+}
+
 /// Prints `1 2 3/4 5 6/7 8 0`.
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (cell, tile) in self.tiles.iter().enumerate() {
-            match cell {
-                0 => write!(f, "{tile}")?,
-                _ if cell % self.shape.width() == 0 => write!(f, "/{tile}")?,
-                _ => write!(f, " {tile}")?,
-            }
-        }
-        Ok(())
+        self.cells.fmt(f)
     }
 }
 

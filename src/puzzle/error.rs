@@ -24,4 +24,17 @@ pub enum BoardError {
     NotATile(i64),
     #[error("tile {twice} appears twice and {missing} is missing")]
     Repeat { twice: Tile, missing: Tile },
+    #[error("there are {count} blanks where one is needed")]
+    Blanks { count: usize },
+    #[error("tile {tile} appears {} on the board and {} in the goal", times(*board), times(*goal))]
+    Unlike { tile: Tile, board: usize, goal: usize },
+}
+
+fn times(count: usize) -> String {
+    match count {
+        0 => "nowhere".to_owned(),
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => format!("{count} times"),
+    }
 }

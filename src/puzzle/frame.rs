@@ -1,10 +1,10 @@
 //! Converts boards with any goal to canonical form, and their moves back.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::{
-    Board, BoardError, Cell, Cells, Layout, Metric, Move, MoveSet, Position, Shape, Tile,
-    TileNumber, board,
+    Board, BoardError, Cell, Cells, Colouring, Goal, Layout, Metric, Move, MoveSet, Position,
+    Shape, Tile, TileNumber, board, position,
 };
 
 /// Translates between boards with one goal and [`Position`]s.
@@ -13,8 +13,9 @@ use super::{
 /// tiles does the rest. Neither changes any distance.
 #[derive(Clone, Debug)]
 pub struct Frame {
-    goal: Board,
+    goal: Goal,
     layout: Layout,
+    colouring: Option<Arc<Colouring>>,
     /// For each canonical cell, the user's cell.
     sources: Cells,
     /// For each of the user's tiles, its canonical home.
@@ -24,11 +25,21 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The frame in which `goal` is the identity, for the single-tile metric.
-    pub fn new(goal: &Board) -> Frame {
+    /// The frame of a goal, for the single-tile metric.
+    #[inline]
+    pub fn new(goal: &impl AsRef<Goal>) -> Frame {
+        match goal.as_ref() {
+            goal if goal.is_standard() => Frame::around(goal, goal.tiles()),
+            goal => Frame::with_colours(goal),
+        }
+    }
+
+    /// The frame in which `solved`, the tiles of a board that has reached the goal, is the identity.
+    fn around(goal: &Goal, solved: &[Tile]) -> Frame {
         let user = goal.shape();
+        let blank = solved.iter().position(|&tile| tile == 0).expect("a board has a blank") as Cell;
         let (rows, columns) = (user.height(), user.width());
-        let (row, column) = (user.row(goal.blank()), user.column(goal.blank()));
+        let (row, column) = (user.row(blank), user.column(blank));
         let (flip_rows, flip_columns) = (2 * row >= rows, 2 * column >= columns);
         let mirror = |flip: bool, at: usize, of: usize| if flip { of - 1 - at } else { at };
         let transpose =
@@ -45,7 +56,7 @@ impl Frame {
                 let cell = if transpose { shape.cell(x, y) } else { shape.cell(y, x) };
                 let source = user.cell(row, column);
                 cells[cell as usize] = source;
-                names[goal.tiles()[source as usize] as usize] = cell;
+                names[solved[source as usize] as usize] = cell;
             }
         }
 
@@ -57,10 +68,45 @@ impl Frame {
         });
         Frame {
             goal: goal.clone(),
+            colouring: None,
             layout: Layout { shape, blank: homes[0], metric: Metric::Single },
             sources,
             homes,
             moves,
+        }
+    }
+
+    #[cold]
+    fn with_colours(goal: &Goal) -> Frame {
+        let solved = goal.example();
+        let mut frame = Frame::around(goal, &solved);
+        // A repeated tile already has one name: the last of its homes.
+        let free = goal.spare_tiles().first().map(|&tile| frame.homes[tile as usize]);
+        let named = goal.shape().each_cell().filter(|&cell| !goal.is_free(cell));
+        let mut homes = Cells::from_elem(free.unwrap_or(0), frame.homes.len());
+        for tile in named.map(|cell| goal.tiles()[cell as usize]).chain([0]) {
+            homes[tile as usize] = frame.homes[tile as usize];
+        }
+        let name = |&source: &Cell| homes[solved[source as usize] as usize];
+        let names = frame.sources.iter().map(name).collect();
+        let free_blank = (!goal.tiles().contains(&0)).then_some(frame.layout.blank);
+        frame.colouring = Some(Arc::new(Colouring { names, free, free_blank }));
+        Frame { homes, ..frame }
+    }
+
+    /// Whether the goal has identical tiles or free cells.
+    #[inline]
+    pub fn has_colours(&self) -> bool {
+        self.colouring.is_some()
+    }
+
+    /// A position that is solved.
+    pub fn solved(&self) -> Position {
+        match &self.colouring {
+            None => Position::goal(self.layout),
+            Some(colouring) => {
+                Position::named(self.layout, colouring.names.clone(), self.colouring.clone())
+            }
         }
     }
 
@@ -88,7 +134,7 @@ impl Frame {
 
     /// The user's goal.
     #[inline]
-    pub fn goal(&self) -> &Board {
+    pub fn goal(&self) -> &Goal {
         &self.goal
     }
 
@@ -106,10 +152,20 @@ impl Frame {
 
     /// Checks a user's tiles and puts them in canonical form.
     pub fn position<T: TileNumber>(&self, tiles: &[T]) -> Result<Position, BoardError> {
-        Ok(Position::from_homes(self.layout, self.homes(tiles)?))
+        if self.colouring.is_none() {
+            return Ok(Position::from_homes(self.layout, self.homes(tiles)?));
+        }
+        let board = self.goal.board(tiles)?;
+        let name = |&source: &Cell| self.homes[board.tiles()[source as usize] as usize];
+        Ok(Position::named(
+            self.layout,
+            self.sources.iter().map(name).collect(),
+            self.colouring.clone(),
+        ))
     }
 
-    /// Like [`Frame::position`], but yields the [homes](Position::homes) without storing them.
+    /// Like [`Frame::position`], but yields the [homes](Position::homes) without storing them. The
+    /// goal must have no [colours](Frame::has_colours).
     #[inline(always)]
     pub fn homes<T: TileNumber>(
         &self,
@@ -126,15 +182,35 @@ impl Frame {
     pub fn board(&self, position: &Position) -> Board {
         let mut tiles = Cells::from_elem(0, self.shape().cells());
         self.write_tiles(position.each_home(), &mut tiles);
-        Board::from_valid(self.shape(), tiles)
+        match self.colouring {
+            None => Board::from_valid(self.shape(), tiles),
+            Some(_) => Board::with_repeats(self.shape(), &tiles).expect("a position has one blank"),
+        }
     }
 
     /// Writes the user's tiles for the position with these homes.
     #[inline]
-    pub fn write_tiles(&self, homes: impl Iterator<Item = Cell>, tiles: &mut [Tile]) {
+    pub fn write_tiles(&self, homes: impl Iterator<Item = Cell> + Clone, tiles: &mut [Tile]) {
         let (sources, goal) = (&self.sources[..], self.goal.tiles());
-        for (&source, home) in sources.iter().zip(homes) {
+        for (&source, home) in sources.iter().zip(homes.clone()) {
             tiles[source as usize] = goal[sources[home as usize] as usize];
+        }
+        if self.colouring.as_ref().is_some_and(|colouring| colouring.free.is_some()) {
+            self.number_free_tiles(homes, tiles);
+        }
+    }
+
+    /// Numbers the tiles for the free cells, in an order that looks random and depends only on the rest.
+    fn number_free_tiles(&self, homes: impl Iterator<Item = Cell>, tiles: &mut [Tile]) {
+        let (homes, mut spare) = (homes.collect::<Cells>(), self.goal.spare_tiles());
+        let seed = xxhash_rust::xxh3::xxh3_64(&homes);
+        position::shuffle(&mut spare, &mut fastrand::Rng::with_seed(seed));
+        for (&source, &home) in self.sources.iter().zip(&homes) {
+            if home == self.layout.blank {
+                tiles[source as usize] = 0;
+            } else if self.goal.is_free(self.sources[home as usize]) {
+                tiles[source as usize] = spare.pop().expect("each free tile has a number");
+            }
         }
     }
 

@@ -5,27 +5,34 @@
 //! same kind of position share a [`Layout`], and so share their tables.
 //!
 //! A *piece* is a tile or the blank. A piece's *home* is the cell that it has in the goal.
+//! A [`Goal`] may repeat tiles or leave cells free: tiles that may change places then have one *colour*.
 //! A *move* slides one tile. A *step* is what the [`Metric`] counts: a move, or a run of equal moves.
 
 mod board;
 mod bound;
+mod colouring;
 mod error;
 mod frame;
+mod goal;
 mod metric;
 mod moves;
 mod neighbours;
 mod nibbles;
+mod numbering;
 mod position;
 mod shape;
 
 pub use board::{Board, Tile, TileNumber};
+pub(crate) use colouring::Colouring;
 pub use error::BoardError;
 pub use frame::Frame;
+pub use goal::Goal;
 pub use metric::Metric;
 pub(crate) use metric::{Slide, SlideSet};
 pub use moves::{Move, MoveSet};
 pub(crate) use neighbours::{GridCell, Neighbours};
 pub(crate) use nibbles::Nibbles;
+pub(crate) use numbering::{Numbered, Numberings};
 pub use position::{Layout, Position};
 pub use shape::{Cell, Shape};
 

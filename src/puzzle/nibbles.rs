@@ -31,7 +31,7 @@ impl Nibbles {
 
     /// The home of the piece on each cell.
     #[inline]
-    pub fn homes(self, layout: Layout) -> impl ExactSizeIterator<Item = Cell> {
+    pub fn homes(self, layout: Layout) -> impl ExactSizeIterator<Item = Cell> + Clone {
         let homes = self.0 ^ (ONES * u64::from(layout.blank()));
         (0..layout.shape().cells()).map(move |cell| (homes >> (4 * cell)) as Cell & 0xf)
     }
@@ -49,6 +49,20 @@ impl Nibbles {
     pub fn slide(self, from: Cell, to: Cell) -> Nibbles {
         let tile = self.0 & 0xf << (4 * from);
         Nibbles(self.0 ^ tile ^ tile.rotate_left(4 * u32::from(to.wrapping_sub(from))))
+    }
+
+    /// A 1 on each of these cells, for [`Nibbles::count`].
+    pub fn marking(cells: impl Iterator<Item = Cell>) -> Nibbles {
+        Nibbles(cells.map(|cell| 1 << (4 * cell)).sum())
+    }
+
+    /// How many of up to 15 marked cells have a piece with this home.
+    #[inline]
+    pub fn count(self, layout: Layout, home: Cell, marked: Nibbles) -> u8 {
+        let differences = self.0 ^ (ONES * u64::from(home ^ layout.blank()));
+        let halves = differences | differences >> 2;
+        // The product adds up all the nibbles in the highest.
+        ((!(halves | halves >> 1) & marked.0).wrapping_mul(ONES) >> 60) as u8
     }
 
     /// The word itself.

@@ -1,8 +1,14 @@
 //! Boards in canonical form, where the goal is the identity.
 
-use std::fmt;
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
-use super::{Cell, Cells, Frame, Metric, Move, MoveSet, Shape, Slide, SlideSet};
+use super::{
+    Cell, Cells, Colouring, Frame, Metric, Move, MoveSet, Numberings, Shape, Slide, SlideSet,
+};
 
 /// A goal class: all the goals that mirroring, transposing and renumbering the tiles turn into one
 /// another, with the metric in which they are solved. They share their tables.
@@ -77,17 +83,31 @@ impl fmt::Display for Layout {
 }
 
 /// A board on which every piece, the blank included, is named for its home: the cell where it belongs.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+///
+/// Where the goal has identical tiles or free cells, all the tiles of one colour have one name.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
     pub(super) layout: Layout,
     pub(super) blank: Cell,
     pub(super) homes: Cells,
+    pub(super) colouring: Option<Arc<Colouring>>,
+}
+
+impl Hash for Position {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.homes.hash(state);
+    }
 }
 
 impl Position {
     /// The solved position.
     pub fn goal(layout: Layout) -> Position {
-        Position { layout, blank: layout.blank, homes: layout.shape.each_cell().collect() }
+        Position {
+            layout,
+            blank: layout.blank,
+            homes: layout.shape.each_cell().collect(),
+            colouring: None,
+        }
     }
 
     /// The position with these homes, which must be a permutation of the layout's cells.
@@ -95,16 +115,52 @@ impl Position {
     pub fn from_homes(layout: Layout, homes: impl IntoIterator<Item = Cell>) -> Position {
         let homes: Cells = homes.into_iter().collect();
         debug_assert_eq!(super::board::check(layout.shape, &homes), Ok(()));
+        Position::named(layout, homes, None)
+    }
+
+    #[inline]
+    pub(super) fn named(
+        layout: Layout,
+        homes: Cells,
+        colouring: Option<Arc<Colouring>>,
+    ) -> Position {
         let blank = homes.iter().position(|&home| home == layout.blank);
-        Position { layout, blank: blank.expect("a permutation holds the blank") as Cell, homes }
+        Position { layout, blank: blank.expect("a board has a blank") as Cell, homes, colouring }
+    }
+
+    /// Every position that is solved, for this one's goal: one, unless the blank may end on any free cell.
+    pub fn goals(&self) -> impl Iterator<Item = Position> {
+        let (layout, colouring) = (self.layout, self.colouring.as_ref());
+        let wanted = move |cell| colouring.map_or(cell, |colouring| colouring.wanted(cell));
+        let ends =
+            layout.shape.each_cell().filter(move |&cell| wanted(cell) == wanted(layout.blank));
+        ends.map(move |blank| {
+            let Some(colouring) = colouring else { return Position::goal(layout) };
+            let mut homes = colouring.names.clone();
+            homes.swap(layout.blank.into(), blank.into());
+            Position { layout, blank, homes, colouring: Some(Arc::clone(colouring)) }
+        })
+    }
+
+    /// A solvable position for the same goal, chosen uniformly.
+    pub fn shuffled(&self, rng: &mut fastrand::Rng) -> Position {
+        if self.colouring.is_none() {
+            return Position::random(self.layout, rng);
+        }
+        loop {
+            let mut homes = self.homes.clone();
+            shuffle(&mut homes, rng);
+            let position = Position::named(self.layout, homes, self.colouring.clone());
+            if position.is_solvable() {
+                return position;
+            }
+        }
     }
 
     /// A solvable position, chosen uniformly.
     pub fn random(layout: Layout, rng: &mut fastrand::Rng) -> Position {
         let mut homes: Cells = layout.shape.each_cell().collect();
-        for last in (1..homes.len() as u32).rev() {
-            homes.swap(last as usize, rng.u32(..=last) as usize);
-        }
+        shuffle(&mut homes, rng);
         let mut position = Position::from_homes(layout, homes);
         if !position.is_solvable() {
             // Exchanging two tiles pairs the unsolvable positions with the solvable ones.
@@ -155,6 +211,12 @@ impl Position {
     #[inline]
     pub fn metric(&self) -> Metric {
         self.layout.metric
+    }
+
+    /// Which colour belongs where, if the goal has identical tiles or free cells.
+    #[inline]
+    pub(crate) fn colouring(&self) -> Option<&Colouring> {
+        self.colouring.as_deref()
     }
 
     /// The cell that the blank is on.
@@ -208,7 +270,13 @@ impl Position {
 
     /// Whether every piece is home.
     pub fn is_goal(&self) -> bool {
-        self.shape().each_cell().eq(self.each_home())
+        let mut pieces = self.shape().each_cell().zip(self.each_home());
+        match self.colouring() {
+            None => pieces.all(|(cell, home)| cell == home),
+            Some(colouring) => {
+                pieces.all(|(cell, name)| colouring.wanted(cell) == colouring.colour(name))
+            }
+        }
     }
 
     /// Whether `moves` are all legal and end at the goal.
@@ -223,6 +291,9 @@ impl Position {
     /// of the permutation and of the blank's distance change together. They must agree, and on every
     /// rectangle that is enough (Johnson and Story, 1879).
     pub fn is_solvable(&self) -> bool {
+        if self.colouring.is_some() {
+            return Numberings::of(self).is_solvable();
+        }
         let mut seen = [0u64; 4];
         let mut inversions = 0;
         if self.homes.len() <= 64 {
@@ -242,5 +313,13 @@ impl Position {
             }
         }
         inversions % 2 == self.shape().distance(self.blank, self.layout.blank) % 2
+    }
+}
+
+/// Puts cells in a random order, which is the same on every platform.
+#[inline]
+pub(super) fn shuffle(cells: &mut [Cell], rng: &mut fastrand::Rng) {
+    for last in (1..cells.len() as u32).rev() {
+        cells.swap(last as usize, rng.u32(..=last) as usize);
     }
 }

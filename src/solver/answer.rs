@@ -3,7 +3,7 @@
 use std::{num::NonZeroU64, ops::AddAssign, time::Duration};
 
 use crate::{
-    puzzle::{BoardError, MoveSet, Shape},
+    puzzle::{BoardError, Goal, Metric, MoveSet, Shape},
     search::OutOfMemory,
 };
 
@@ -93,6 +93,19 @@ pub enum Invalid {
     /// The caller's own reason, for a record whose place it holds.
     #[error("{0}")]
     Rejected(String),
+}
+
+impl Invalid {
+    pub(super) const COLOURS: &str = "a goal that repeats tiles or leaves cells free";
+
+    /// Refuses a goal that is not solved in this metric.
+    #[inline]
+    pub(crate) fn check_rules(goal: &Goal, metric: Metric) -> Result<(), Invalid> {
+        match metric == Metric::Multi && !goal.is_standard() {
+            true => Err(Invalid::Unsupported("the multi-tile metric", Invalid::COLOURS)),
+            false => Ok(()),
+        }
+    }
 }
 
 /// What a board's searches cost. A look-up costs nothing.

@@ -7,29 +7,30 @@ use std::{
 };
 
 use super::{Error, Invalid, Options};
-use crate::puzzle::{Board, Frame, Metric, Shape, Tile, TileNumber};
+use crate::puzzle::{Board, Frame, Goal, Metric, Shape, Tile, TileNumber};
 
-/// A board to solve: a [`Board`], for the standard goal, or a pair of a board and its goal.
+/// A board to solve: a [`Board`], for the standard goal, or a pair of a board and its goal,
+/// which is a [`Goal`] or another board.
 pub trait Puzzle {
     /// The board, and its goal unless that is the standard one.
-    fn parts(&self) -> (&Board, Option<&Board>);
+    fn parts(&self) -> (&Board, Option<&Goal>);
 }
 
 impl Puzzle for Board {
-    fn parts(&self) -> (&Board, Option<&Board>) {
+    fn parts(&self) -> (&Board, Option<&Goal>) {
         (self, None)
     }
 }
 
 impl<P: Puzzle> Puzzle for &P {
-    fn parts(&self) -> (&Board, Option<&Board>) {
+    fn parts(&self) -> (&Board, Option<&Goal>) {
         (**self).parts()
     }
 }
 
-impl<B: Borrow<Board>, G: Borrow<Board>> Puzzle for (B, G) {
-    fn parts(&self) -> (&Board, Option<&Board>) {
-        (self.0.borrow(), Some(self.1.borrow()))
+impl<B: Borrow<Board>, G: AsRef<Goal>> Puzzle for (B, G) {
+    fn parts(&self) -> (&Board, Option<&Goal>) {
+        (self.0.borrow(), Some(self.1.as_ref()))
     }
 }
 
@@ -51,11 +52,11 @@ struct Segment {
     shape: Option<Shape>,
     /// Where its tiles start or, with no shape, which of the invalid records it is.
     start: usize,
-    goal: Goal,
+    goal: Goals,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Goal {
+enum Goals {
     Standard,
     /// One goal for all, which starts here.
     Shared(usize),
@@ -73,12 +74,12 @@ pub(super) struct Run<'a> {
 impl Run<'_> {
     #[inline(always)]
     pub fn frame(&self, metric: Metric) -> Result<Cow<'static, Frame>, Invalid> {
-        Ok(match self.goal {
-            [] => Cow::Borrowed(Frame::standard_in(self.shape, metric)),
-            goal => Cow::Owned(
-                Frame::new(&Board::new(self.shape, goal).map_err(Invalid::Goal)?).in_metric(metric),
-            ),
-        })
+        if self.goal.is_empty() {
+            return Ok(Cow::Borrowed(Frame::standard_in(self.shape, metric)));
+        }
+        let goal = Goal::new(self.shape, self.goal).map_err(Invalid::Goal)?;
+        Invalid::check_rules(&goal, metric)?;
+        Ok(Cow::Owned(Frame::new(&goal).in_metric(metric)))
     }
 
     pub fn len(&self) -> usize {
@@ -102,9 +103,9 @@ impl<'a> Boards<'a> {
         let (bytes, cells) = (tiles.len(), shape.cells());
         let goal = match goals.len() {
             _ if !bytes.is_multiple_of(cells) => return Err(Error::PartialBoard { bytes, shape }),
-            0 => Goal::Standard,
-            goals if goals == cells => Goal::Shared(0),
-            goals if goals == bytes => Goal::Each(0),
+            0 => Goals::Standard,
+            goals if goals == cells => Goals::Shared(0),
+            goals if goals == bytes => Goals::Each(0),
             goals => return Err(Error::GoalCount { bytes, goals }),
         };
         let segments = vec![Segment { end: bytes / cells, shape: Some(shape), start: 0, goal }];
@@ -144,7 +145,7 @@ impl<'a> Boards<'a> {
         {
             return self.push_run(shape, tiles, goal);
         }
-        let in_goal = Board::new(shape, goal).err().filter(|_| !goal.is_empty()).map(Invalid::Goal);
+        let in_goal = Goal::new(shape, goal).err().filter(|_| !goal.is_empty()).map(Invalid::Goal);
         let cause = in_goal.or_else(|| Board::new(shape, tiles).err().map(Invalid::Board));
         self.push_invalid(cause.expect("tiles that cannot be packed are not a board"));
     }
@@ -152,7 +153,7 @@ impl<'a> Boards<'a> {
     /// Holds the place of a record that is not a board. Its answer has this cause.
     pub fn push_invalid(&mut self, cause: Invalid) {
         let (end, start) = (self.len() + 1, self.invalid.len());
-        self.segments.push(Segment { end, shape: None, start, goal: Goal::Standard });
+        self.segments.push(Segment { end, shape: None, start, goal: Goals::Standard });
         self.invalid.push(cause);
     }
 
@@ -164,15 +165,15 @@ impl<'a> Boards<'a> {
         self.tiles.to_mut().extend(tiles.iter().map(byte));
         let continues = |last: &&mut Segment| match last.goal {
             _ if last.shape != Some(shape) => false,
-            Goal::Standard => goal.is_empty(),
-            Goal::Shared(at) => self.goals[at..].iter().copied().eq(goal.iter().map(byte)),
-            Goal::Each(_) => false,
+            Goals::Standard => goal.is_empty(),
+            Goals::Shared(at) => self.goals[at..].iter().copied().eq(goal.iter().map(byte)),
+            Goals::Each(_) => false,
         };
         if let Some(last) = self.segments.last_mut().filter(continues) {
             last.end = end;
             return;
         }
-        let kind = if goal.is_empty() { Goal::Standard } else { Goal::Shared(self.goals.len()) };
+        let kind = if goal.is_empty() { Goals::Standard } else { Goals::Shared(self.goals.len()) };
         self.segments.push(Segment { end, shape: Some(shape), start, goal: kind });
         self.goals.to_mut().extend(goal.iter().map(byte));
     }
@@ -200,15 +201,16 @@ impl<'a> Boards<'a> {
                 *self.segments.get(at).filter(|_| !items.is_empty())?;
             let skipped =
                 items.start - at.checked_sub(1).map_or(0, |before| self.segments[before].end);
-            let count = if let Goal::Each(_) = goal { 1 } else { end.min(items.end) - items.start };
+            let count =
+                if let Goals::Each(_) = goal { 1 } else { end.min(items.end) - items.start };
             items.start += count;
             at += usize::from(items.start == end);
             let Some(shape) = shape else { return Some(Err(&self.invalid[start])) };
             let cells = shape.cells();
             let goal = match goal {
-                Goal::Standard => &[],
-                Goal::Shared(at) => &self.goals[at..][..cells],
-                Goal::Each(at) => &self.goals[at + skipped * cells..][..cells],
+                Goals::Standard => &[],
+                Goals::Shared(at) => &self.goals[at..][..cells],
+                Goals::Each(at) => &self.goals[at + skipped * cells..][..cells],
             };
             Some(Ok(Run {
                 shape,

@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Answer, Answers, Batch, Boards, BuildProgress, Cancel, Config, DrawJob, Engine, Error,
-    Generated, Generator, Job, Memory, Observer, Options, Progress, Puzzle, Recipe, Score,
+    Generated, Generator, Invalid, Job, Memory, Observer, Options, Progress, Puzzle, Recipe, Score,
     SolveJob, TableState, VerifyJob, Watch,
     cache::Loader,
     call::{BlockingCall, CHUNK, Started, Waiter, lookup_here},
@@ -206,6 +206,7 @@ impl Solver {
         &self,
         recipe: &Recipe,
     ) -> Result<impl Iterator<Item = Result<Generated, Error>> + use<'_>, Error> {
+        Invalid::check_rules(&recipe.goal, self.options.metric)?;
         let (owned, options) = (recipe.clone(), self.options);
         let check = async move |engine: Arc<Engine>, task| {
             Generator::new(&engine, &task, owned, options).await

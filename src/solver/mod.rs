@@ -7,6 +7,7 @@
 //! | `job` | Working through a list of items on the workers, a chunk to a task |
 //! | `solve`, `verify`, `generate` | The three kinds of job |
 //! | `proof`, `hard`, `within`, `anytime` | Which searches a board gets |
+//! | `colours` | The same, where the goal has identical tiles or free cells |
 //! | `solutions` | A board's best moves, and all of its shortest solutions |
 //! | `context`, `helpers` | A search's account of its time, and its link to the scheduler and to idle workers |
 //! | `watch`, `progress` | How a long board's bounds reach its caller, and how they are put in words |
@@ -19,6 +20,7 @@ mod anytime;
 mod boards;
 mod cache;
 mod call;
+mod colours;
 mod context;
 mod engine;
 mod error;

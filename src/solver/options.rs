@@ -65,6 +65,9 @@ impl Options {
             (Some(Algorithm::Bisection), Metric::Multi) => {
                 Err(Invalid::Unsupported("the bisection algorithm", "the multi-tile metric"))
             }
+            (Some(Algorithm::Bisection), _) if frame.has_colours() => {
+                Err(Invalid::Unsupported("the bisection algorithm", Invalid::COLOURS))
+            }
             _ => Ok(()),
         }
     }

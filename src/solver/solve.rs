@@ -4,7 +4,7 @@ use std::{num::NonZeroU64, ops::Range, time::Duration};
 
 use super::{
     Answer, Answers, Batch, Boards, Engine, Extra, Invalid, Job, Limit, Observer, Options, Outcome,
-    anytime,
+    anytime, colours,
     context::SearchContext,
     job::Results,
     proof::{Method, Proof},
@@ -12,7 +12,7 @@ use super::{
     watch::{JobWatch, Tracker},
 };
 use crate::{
-    puzzle::{Board, Frame, Move, Position, Tile},
+    puzzle::{Frame, Move, Position, Tile},
     search::Bounds,
     tables::{DistanceTable, Tables},
 };
@@ -53,7 +53,7 @@ pub(super) fn lookup_run(
 ) -> bool {
     let (cached, cells) = (engine.tables.get(frame.layout()), frame.shape().cells());
     let table = match cached.as_ref().map(|cached| &cached.tables) {
-        _ if options.algorithm.is_some() || options.all_solutions => None,
+        _ if options.algorithm.is_some() || options.all_solutions || frame.has_colours() => None,
         Some(Tables::Exact(table)) if table.has_counts() || !options.count_solutions => Some(table),
         _ => None,
     };
@@ -126,6 +126,9 @@ async fn shortest(
     options: &Options,
 ) -> (Result<Vec<Move>, Limit>, u32) {
     let (engine, layout) = (context.engine, position.layout());
+    if position.colouring().is_some() {
+        return Box::pin(colours::shortest(context, position, options)).await;
+    }
     if DistanceTable::cover(layout) && options.algorithm.is_none() && !options.accept_suboptimal {
         // These tables take only a moment to build, so boards wait for them. The very first board tries
         // a brief search instead, unless it wants moves: those would then depend on which board came first.
@@ -221,7 +224,7 @@ impl Job for SolveJob {
             Err(cause) => return cause.into(),
         };
         let watched = self.watch.as_ref().and_then(|watch| {
-            let board = Board::new(frame.shape(), tiles).ok()?;
+            let board = frame.goal().board(tiles).ok()?;
             Some(Tracker::watched(watch, index, board, &frame, options.moves))
         });
         context.tracker = Some(watched.unwrap_or_else(|| Tracker::unwatched(options.metric)));

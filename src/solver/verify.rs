@@ -85,7 +85,7 @@ impl Attempt<'_> {
             return (Score::of(Verdict::MalformedMoves(error)), None);
         }
         let (end, replay) = replayer.finish();
-        let is_at_goal = end == *frame.goal();
+        let is_at_goal = frame.goal().is_reached_by(&end);
         let legal = if is_at_goal { Verdict::Solved } else { Verdict::NotSolved };
         let score = Score {
             verdict: replay.illegal.map_or(legal, Verdict::IllegalMove),
@@ -107,7 +107,7 @@ impl VerifyJob {
     fn attempt(&self, index: usize, options: &Options) -> Result<Attempt<'_>, Invalid> {
         let (tiles, frame) = self.batch.boards.get(index, options.metric)?;
         let replayer =
-            Replayer::new(Board::new(frame.shape(), tiles)?, &self.moves[index], options.notation)
+            Replayer::new(frame.goal().board(tiles)?, &self.moves[index], options.notation)
                 .in_metric(options.metric);
         Ok(Attempt { tiles, frame, replayer })
     }

@@ -2,6 +2,7 @@
 
 use super::{
     Limit, Options,
+    colours::coloured_within,
     context::SearchContext,
     proof::{Method, Proof},
 };
@@ -27,9 +28,20 @@ pub(super) async fn shortest_within(
     bounds: &mut Bounds,
 ) -> Result<Option<Vec<Move>>, Limit> {
     bounds.lower = bounds.lower.max(position.lower_bound());
-    if bounds.lower > bounds.upper {
-        return Ok(None);
-    } else if context.time_left().is_zero() {
+    match position.colouring() {
+        _ if bounds.lower > bounds.upper => Ok(None),
+        Some(_) => Box::pin(coloured_within(context, position, bounds)).await,
+        None => standard_within(context, position, bounds).await,
+    }
+}
+
+/// The same for a position whose tiles all differ.
+pub(super) async fn standard_within(
+    context: &mut SearchContext<'_>,
+    position: &Position,
+    bounds: &mut Bounds,
+) -> Result<Option<Vec<Move>>, Limit> {
+    if context.time_left().is_zero() {
         return Err(Limit::Time);
     }
     let options = Options { accept_suboptimal: context.accepts_suboptimal, ..Options::default() };

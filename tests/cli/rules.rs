@@ -1,4 +1,4 @@
-//! Every shortest solution and the multi-tile metric, on the command line.
+//! Every shortest solution and other rules, on the command line.
 
 use crate::program::*;
 
@@ -82,4 +82,78 @@ fn multi_tile_tables_are_cached_listed_and_verified() {
         |command: &str| folder.run(&format!("tables {command} --cache-dir tables"), "").stdout;
     assert_eq!(tables("build 6x2 --metric multi"), "6x2 (blank in a corner, multi-tile)\tready\n");
     assert_eq!(tables("verify"), "6x2 (a colouring for multi-tile moves)\tsound\n".repeat(6));
+}
+
+const ROWS: &str = "1,1,1,1/2,2,2,2/3,3,3,3/4,4,4,0";
+
+#[test]
+fn identical_tiles_are_read_in_every_form_when_the_goal_repeats_them() {
+    let rows = ["1 1 1 1", "2 2 2 0", "3 3 3 2", "4 4 4 3"];
+    let (line, grid, goal) = (rows.join("/"), rows.join("\n"), ROWS.replace(',', " "));
+    let nested = format!("[[{}]]", rows.join("], [").replace(' ', ", ").replace(",,", ","));
+    for board in [&line, &grid, &nested, &rows.join(" "), &format!(r#"{{"tiles": {nested}}}"#)] {
+        let ended = run(&format!("solve --goal {ROWS} --moves"), &format!("{board}\n{board}\n"));
+        assert_eq!(ended.stdout, "2 DD\n2 DD\n", "{board}: {}", ended.stderr);
+    }
+    for input in [
+        format!("tiles,goal\n{line},{goal}\n"),
+        format!(r#"{{"start": {nested}, "goal": "{goal}"}}"#),
+        format!("start: {line}\ngoal: {goal}\n"),
+        format!("start:\n{grid}\ngoal:\n{}\n", goal.replace('/', "\n")),
+    ] {
+        let ended = run("solve", &input);
+        assert_eq!(ended.stdout, "2\n", "{input}: {}", ended.stderr);
+    }
+    assert_eq!(run("solve --pairs", &format!("{line}\n{goal}\n")).stdout, "2\n");
+    assert!(run("solve", &line).stderr.contains("tile 1 appears twice and 5 is missing"));
+    let unlike = run(&format!("solve --goal {ROWS}"), &line.replacen('1', "2", 1));
+    assert!(unlike.stderr.contains("tile 1 appears 3 times on the board and 4 times in the goal"));
+}
+
+#[test]
+fn a_star_is_a_free_cell_beside_another_blank_and_otherwise_the_blank() {
+    let board = "1 0 3/8 2 7/6 5 4";
+    for goal in [
+        " 1 2 3/* * */* * *",
+        " 1 2 3/* 0 */* * *",
+        "\n1 2 3\n* * *\n* * *",
+        "\n* * *\n8 0 7\n* * *",
+        " 1 2 3/8 0 7/6 5 *",
+    ] {
+        let ended = run("solve", &format!("start: {board}\ngoal:{goal}\n"));
+        assert_eq!(ended.stdout, "1\n", "{goal}: {}", ended.stderr);
+    }
+    assert_eq!(run("solve --goal 1,2,3/8,*,7/6,5,4", board).stdout, "1\n");
+    assert_eq!(run("solve --goal 1,2,3/4,5,6/7,*,0", "1 2 3/4 5 6/7 0 8").stdout, "1\n");
+    assert_eq!(run("solve --goal 0,1,2/3,4,5/6,7,*", "0 2 */3 1 4/6 7 5").stdout, "4\n");
+}
+
+#[test]
+fn a_goal_survives_the_way_from_generate_through_solve_to_verify() {
+    for (goal, format) in [
+        (ROWS, "csv"),
+        ("1,1,2,2/*,*,*,*/*,*,*,*/*,*,*,*", "jsonl"),
+        ("*,*,*,*/*,*,*,*/*,*,*,*/1,2,3,0", "csv"),
+    ] {
+        let boards =
+            run(&format!("generate --goal {goal} --steps 8 --count 3 --format {format}"), "");
+        let solved =
+            run(&format!("solve --moves --keep-columns --format {format}"), &boards.stdout);
+        assert_eq!(
+            run("verify", &solved.stdout).stdout,
+            "solved steps=8 optimal=8\n".repeat(3),
+            "{}",
+            solved.stdout
+        );
+    }
+}
+
+#[test]
+fn a_number_that_names_two_tiles_is_never_guessed() {
+    let record =
+        |moves: &str| format!(r#"{{"tiles": "1 2/0 1", "goal": "1 2/1 0", "moves": "{moves}"}}"#);
+    assert!(
+        run("verify --notation number", &record("1")).stderr.contains("1 names more than one tile")
+    );
+    assert!(run("solve --moves --notation number", &record("")).stderr.contains("identical tiles"));
 }

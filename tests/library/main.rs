@@ -1,6 +1,7 @@
 //! The library, through its public API alone.
 
 mod exhaustive;
+mod goals;
 mod long_boards;
 mod metric;
 mod oracle;
@@ -238,7 +239,12 @@ fn generated_boards_are_at_their_stated_distances_and_follow_the_seed() {
     for (size, steps) in [("3x2", 5..=9), ("4x4", 3..=6), ("6x6", 10..=10)] {
         let goal = Board::snail(shape(size));
         let truth = distances(goal.shape().width(), goal.tiles(), *steps.end() as i32);
-        let recipe = Recipe { goal, steps: Some(steps), seed: 1, ..Recipe::new(shape(size), 3000) };
+        let recipe = Recipe {
+            goal: goal.into(),
+            steps: Some(steps),
+            seed: 1,
+            ..Recipe::new(shape(size), 3000)
+        };
         let made = solver.generate(&recipe).unwrap();
         assert_eq!(made.boards().count(), 3000);
         assert!(

@@ -55,7 +55,7 @@ async fn a_malformed_batch_ends_the_call_after_earlier_results() {
     for (bad, cause) in [
         (SolveBatchRequest { width: 17, ..good.clone() }, "2 to 16"),
         (SolveBatchRequest { tiles: vec![1, 2, 3].into(), ..good.clone() }, "whole number"),
-        (SolveBatchRequest { goal: vec![1, 1, 2, 0], ..good.clone() }, "in the goal"),
+        (SolveBatchRequest { goal: vec![1, 0, 2, 0], ..good.clone() }, "in the goal"),
         (SolveBatchRequest { goals: goals(), ..good.clone() }, "both"),
         (
             SolveBatchRequest {

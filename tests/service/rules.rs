@@ -1,4 +1,4 @@
-//! Every solving RPC gives every shortest solution, in either metric.
+//! Every solving RPC gives every shortest solution, and knows the other rules.
 
 use std::collections::BTreeMap;
 
@@ -145,6 +145,27 @@ async fn each_request_is_answered_in_its_own_metric_and_an_unknown_one_is_refuse
     let mut scores = client.verify(futures::stream::iter([attempt])).await.unwrap().into_inner();
     let score = scores.message().await.unwrap().unwrap();
     assert_eq!((score.steps, score.optimal_steps, score.remaining_steps), (1, 2, 1));
+}
+
+#[tokio::test]
+async fn a_goal_may_repeat_tiles_or_leave_cells_free() {
+    let server = Server::new();
+    let mut client = server.client().await;
+    for (board, goal, moves) in [
+        ("1 1 0/2 2 1/3 3 2", "1 1 1/2 2 2/3 3 0", "DD"),
+        ("1 0 3/8 2 7/6 5 4", "1 2 3/255 255 255/255 255 255", "D"),
+    ] {
+        let request = SolveRequest { goal: numbers(goal), ..with(with_moves(), request(0, board)) };
+        assert_eq!(ask_every_way(&mut client, request).await.moves, moves);
+    }
+    let (goal, metric) = (numbers("1 1 2 0"), Metric::Multi.into());
+    let request =
+        GenerateRequest { width: 2, height: 2, count: 1, goal, metric, ..Default::default() };
+    let refusal = client.generate(request).await.unwrap_err();
+    assert!(
+        refusal.code() == Code::InvalidArgument
+            && refusal.message().contains("multi-tile metric cannot")
+    );
 }
 
 fn multi_tile_depth_counts(width: usize, height: usize) -> Vec<usize> {

@@ -3,7 +3,7 @@
 use std::{mem, num::NonZeroUsize, path::PathBuf, process, time::Duration};
 
 use pyo3::{prelude::*, pybacked::PyBackedStr, types::PyTuple};
-use slidesolve::{Board, Config, Options, Recipe, Shape, Solver, client};
+use slidesolve::{Board, Config, Notation, Options, Recipe, Shape, Solver, client};
 
 use crate::{
     columns::{Generated, Output, Scores, Solutions},
@@ -74,7 +74,7 @@ impl Wanted<'_> {
         let shape = Shape::new(self.width, self.height).map_err(value_error)?;
         let goal = match &self.goal {
             Some(goal) => read_goal(goal, None)?.resolve(shape).map_err(value_error)?,
-            None => Board::standard(shape),
+            None => Board::standard(shape).into(),
         };
         let steps = self.steps.map(|(least, most)| least..=most);
         let Wanted { count, per_distance, seed, distinct, .. } = *self;
@@ -150,6 +150,13 @@ impl Backend {
 
         let input = Input::read(&boards, goal.as_ref(), width)?;
         let (parts, mut results) = (input.parts()?, Solutions::new(asked, input.boards.len()));
+        let Options { moves, best_moves, all_solutions, notation, .. } = asked.options;
+        if notation == Notation::Number
+            && (moves || best_moves || all_solutions)
+            && parts.has_identical_tiles()
+        {
+            return Err(value_error(Notation::NUMBERS_OF_IDENTICAL_TILES));
+        }
         let from_zero = &input.boards.from_zero;
         let notation = asked.options.moves.then(|| (asked.options.notation, from_zero.clone()));
         let watch = Watch::new(report, notation);
@@ -186,7 +193,7 @@ impl Backend {
             return Err(value_error(slidesolve::Error::MovesCount { boards, moves }));
         }
         let (parts, mut results) = (input.parts()?, Scores::new(asked));
-        let is_numbers = asked.options.notation == slidesolve::Notation::Number;
+        let is_numbers = asked.options.notation == Notation::Number;
         let moves = parts.renumber(&moves, if is_numbers { &input.boards.from_zero } else { &[] });
         let ended = py.detach(|| match self.runner() {
             Runner::Local(solver) => {

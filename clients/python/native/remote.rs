@@ -11,7 +11,7 @@ use std::{
 use futures::{SinkExt, StreamExt, TryStreamExt, channel::mpsc, stream};
 use pyo3::prelude::*;
 use slidesolve::{
-    Algorithm, Board, LongBoard, Notation, Options, Recipe, api,
+    Algorithm, Goal, LongBoard, Notation, Options, Recipe, api,
     client::{self, Batch, Client, Config, Results, Update, VerifyBatch, VerifyOptions},
     puzzle::Tile,
 };
@@ -136,7 +136,7 @@ impl Remote {
                 1
             }
         };
-        let ends_before = |batch: &VerifyBatch, next: Option<(&[Tile], &Board)>| {
+        let ends_before = |batch: &VerifyBatch, next: Option<(&[Tile], &Goal)>| {
             batch.is_full() || next.is_some_and(|(tiles, goal)| batch.is_delayed_by(tiles, goal))
         };
         let batches = batches(parts, VerifyBatch::default, ends_before, push);
@@ -238,7 +238,7 @@ type Next<'a> = Result<(&'a Part<'a>, usize), &'a str>;
 fn batches<B>(
     parts: &Parts,
     new: impl Fn() -> B,
-    ends_before: impl Fn(&B, Option<(&[Tile], &Board)>) -> bool,
+    ends_before: impl Fn(&B, Option<(&[Tile], &Goal)>) -> bool,
     push: impl Fn(&mut B, Next, usize) -> usize,
 ) -> impl Iterator<Item = B> {
     let (mut parts, mut first, mut index) = (parts.0.iter().peekable(), 0, 0);

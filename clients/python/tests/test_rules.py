@@ -1,4 +1,4 @@
-"""Every shortest solution, and the multi-tile metric."""
+"""Every shortest solution, the multi-tile metric, identical tiles and free cells."""
 
 import numpy as np
 import pytest
@@ -44,3 +44,34 @@ def test_the_multi_tile_metric_applies_to_every_method(solver):
     assert set(solver.solve(made.boards, metric="multi").steps) == {12}
     with pytest.raises(ValueError, match="single and multi"):
         solver.solve(board, metric="mtm")
+
+
+ROWS = [[1, 1, 1, 1], [2, 2, 2, 2], [3, 3, 3, 3], [4, 4, 4, 0]]
+NEARLY = [[1, 1, 1, 1], [2, 2, 2, 0], [3, 3, 3, 2], [4, 4, 4, 3]]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [list, np.array, lambda rows: np.ravel(rows).tolist(), lambda rows: "\n".join(map(str, rows))],
+)
+def test_identical_tiles_are_read_in_every_form(solver, form):
+    assert solver.solve(form(NEARLY), goal=form(ROWS), moves=True).moves == "DD"
+    assert solver.solve([NEARLY, ROWS], goal=form(ROWS)).steps.tolist() == [2, 0]
+    assert solver.verify(form(NEARLY), "DD", goal=form(ROWS)).solved
+    assert "appears twice" in solver.solve(form(NEARLY), check=False).detail
+
+
+@pytest.mark.parametrize("goal", ["* * */* * */6 5 4", [["*"] * 3, ["*"] * 3, [6, 5, 4]]])
+def test_a_star_in_a_goal_is_a_free_cell(solver, goal):
+    assert solver.solve("1 2 3/8 5 7/6 0 4", goal=goal, moves=True).moves == "U"
+    made = solver.generate(20, width=3, steps=9, goal=goal)
+    assert set(solver.solve(made.boards, goal=goal).steps) == {9}
+
+
+def test_a_star_is_still_the_blank_where_the_boards_tiles_count_from_zero():
+    assert slidesolve.solve("0 2 */3 1 4/6 7 5", goal="0 1 2/3 4 5/6 7 *").steps == 4
+
+
+def test_numbers_cannot_name_identical_tiles(solver):
+    with pytest.raises(ValueError, match="identical"):
+        solver.solve(NEARLY, goal=ROWS, moves=True, notation="number")

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::CallError;
 use crate::{
     api,
-    puzzle::{Board, Metric, Shape},
+    puzzle::{Board, Goal, Metric, Shape},
     search::Algorithm,
     solver::{Batch, Boards, Error, Invalid, Limit, Options, Stats},
 };
@@ -61,12 +61,12 @@ pub fn metric(value: i32) -> Result<Metric, Invalid> {
 }
 
 /// The goal in a `goal` field, where empty means the standard one.
-pub fn goal(width: u32, height: u32, goal: &[u32]) -> Result<Board, Invalid> {
+pub fn goal(width: u32, height: u32, goal: &[u32]) -> Result<Goal, Invalid> {
     let shape = Shape::new(width as usize, height as usize)?;
     if goal.is_empty() {
-        Ok(Board::standard(shape))
+        Ok(Board::standard(shape).into())
     } else {
-        Board::new(shape, goal).map_err(Invalid::Goal)
+        Goal::new(shape, goal).map_err(Invalid::Goal)
     }
 }
 

@@ -8,7 +8,8 @@ use super::{CallError, Policy, RequestBatch, fields};
 use crate::{
     api::{self, Draws, GenerateRequest, GenerateResponse},
     solver::{
-        DrawJob, Engine, GenerateError, Generated, Generator, Options, Recipe, Section, Sequence,
+        DrawJob, Engine, GenerateError, Generated, Generator, Invalid, Options, Recipe, Section,
+        Sequence,
     },
 };
 
@@ -23,6 +24,7 @@ pub fn recipe(request: &GenerateRequest, policy: &Policy) -> Result<(Recipe, Opt
     let per_distance = Some(request.per_distance).filter(|&count| count > 0);
     let recipe = Recipe { goal, count, steps, per_distance, distinct, seed, start };
     let options = Options { metric: fields::metric(request.metric)?, ..Options::default() };
+    Invalid::check_rules(&recipe.goal, options.metric)?;
     Ok((recipe, policy.limit_time(options, request.time_limit_ms)?))
 }
 

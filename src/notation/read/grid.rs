@@ -3,6 +3,9 @@
 //! No tile appears twice on a board, so a row belongs to the grid above when its tiles are new
 //! there, and starts another when they are not. Going by most of a row's tiles keeps a mistyped
 //! grid in one piece, so that it is one faulty record and its neighbours are unharmed.
+//!
+//! Where the goal repeats tiles, rows are counted instead. Under a heading that names a start or a
+//! goal, they go on for as long as they touch and are not yet a board.
 
 use super::line::{Head, Line};
 use super::{Arrival, ReadOptions, margins::Margins, names::Role, size::Extent, source::Source};
@@ -35,7 +38,7 @@ impl Grid {
                 match stands_alone(&grid.rows[0], options.width) {
                     true if head.size.is_some() => continue,
                     true => grid.height = 1,
-                    false => _ = grid.gather(source, at, false, options),
+                    false => _ = grid.gather(source, at, (false, Role::Other), options),
                 }
                 return Some(grid);
             }
@@ -49,7 +52,7 @@ impl Grid {
         &mut self,
         source: &mut Source,
         first_end: usize,
-        has_label: bool,
+        (has_label, heading): (bool, Role),
         options: &ReadOptions,
     ) -> usize {
         let (mut end, mut next, mut gaps, mut spacing) = (first_end, first_end, 0, 0);
@@ -58,7 +61,22 @@ impl Grid {
             let (above, [row, ..]) = self.rows.split_at_mut(self.height) else { break };
             let Some(text) = source.look_ahead(&mut next) else { break };
             let is_whole = |fewest| above[0].len() >= fewest && above[0].board(None).is_ok();
-            match Line::read(text, row, Margins::default(), options) {
+            let line = Line::read_under(heading, text, row, Margins::default(), options);
+            let repeating = options.repeating_shape.filter(|shape| shape.width() == above[0].len());
+            let is_named = matches!(heading, Role::Start | Role::Goal);
+            match line {
+                _ if repeating.is_some_and(|shape| shape.height() == above.len()) => break,
+                Line::Tiles(Head { label: "", role: Role::Other, has_margins: false, .. })
+                    if row.len() == above[0].len()
+                        && gaps == 0
+                        && above.len() < Shape::MAX_SIDE
+                        && (repeating.is_some()
+                            || is_named
+                                && is_unfinished(above)
+                                && !stands_alone(row, options.width)) =>
+                {
+                    (self.height, end) = (self.height + 1, next);
+                }
                 Line::Break if options.arrival == Arrival::Typed => break,
                 Line::Break if gaps < spacing || (above.len() == 1 && !is_whole(9)) => gaps += 1,
                 Line::Comment(text)
@@ -146,6 +164,15 @@ fn joins(row: &Row, rows: &[Row], usual: Option<Shape>) -> bool {
         row.is_packed == rows[0].is_packed && (has_bracket(&rows[0]) || !has_bracket(row));
     (joins && is_alike && height < Shape::MAX_SIDE)
         && ((new, length) == (width, width) || row.board(None).is_err())
+}
+
+/// Whether some rows may be only the top of a grid, if its tiles may repeat.
+fn is_unfinished(rows: &[Row]) -> bool {
+    let mut grid = rows[0].clone();
+    if rows.len() > 1 {
+        grid.stack(rows);
+    }
+    grid.board(None).is_err() || rows.len() < rows[0].len() && !grid.has_blank()
 }
 
 /// Whether `row` shows its own end, whatever stands above or below it.

@@ -1,7 +1,7 @@
 //! What one line of plain text is, taken by itself.
 
 use super::{ReadOptions, margins::Margins, names::Role, size::Size};
-use crate::notation::row::{Row, is_decoration};
+use crate::notation::row::{Row, is_decoration, is_free_row};
 use crate::notation::token::Kind;
 use crate::notation::{ReadError, excerpt};
 
@@ -33,6 +33,22 @@ pub(super) struct Head<'a> {
 }
 
 impl<'a> Line<'a> {
+    /// [`Line::read`] under a heading. In a goal, a line of stars is a row of free cells.
+    #[inline(always)]
+    pub fn read_under(
+        heading: Role,
+        text: &'a str,
+        row: &mut Row,
+        margins: Margins,
+        options: &ReadOptions,
+    ) -> Line<'a> {
+        if heading == Role::Goal && is_free_row(text) {
+            row.read(text, options.blank.as_deref());
+            return Line::Tiles(Head { tiles: text, ..Head::default() });
+        }
+        Line::read(text, row, margins, options)
+    }
+
     /// Sorts a line into its kind, and reads any tiles between the `margins` into `row`.
     #[inline(always)]
     pub fn read(text: &'a str, row: &mut Row, margins: Margins, options: &ReadOptions) -> Line<'a> {

@@ -1,7 +1,7 @@
 //! Brackets. An outer list of records is never held whole: its elements are read one at a time.
 
 use super::{grid::count_new, source::Source};
-use crate::notation::row::Row;
+use crate::{notation::row::Row, puzzle::Shape};
 
 /// The deepest nesting of brackets. A board needs two levels.
 const MAX_DEPTH: i32 = 32;
@@ -19,7 +19,9 @@ pub(super) fn next_element(source: &mut Source, at: usize) -> Option<(usize, u8)
 }
 
 /// Whether the bracket at `at` holds records, and not the tiles or rows of one board.
-pub(super) fn holds_records(source: &mut Source, at: usize) -> bool {
+///
+/// `repeating` is the shape of the boards, if their tiles may repeat.
+pub(super) fn holds_records(source: &mut Source, at: usize, repeating: Option<Shape>) -> bool {
     let Some((mut next, byte)) = next_element(source, at + 1) else {
         return false;
     };
@@ -32,6 +34,9 @@ pub(super) fn holds_records(source: &mut Source, at: usize) -> bool {
         Some(Row::parse(&source.window()[start..next], None))
     };
     let Some(first) = element().filter(|first| first.len() > 3) else { return false };
+    if repeating.is_some_and(|shape| shape.width() == first.len()) {
+        return false;
+    }
     // The rows of a board are about equally long, and share no tiles.
     let is_row = |second: Row| {
         second.len().abs_diff(first.len()) < 2

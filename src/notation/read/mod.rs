@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn read_brackets(&mut self, at: usize) -> Option<()> {
         let (source, text) = (&mut self.source, &mut self.text);
-        let end = if list::holds_records(source, at) {
+        let end = if list::holds_records(source, at, text.options.repeating_shape) {
             self.list = Some(source.line);
             at + 1
         } else if let Ok(last) = list::end(source, at)? {
@@ -235,7 +235,6 @@ impl<'a> Reader<'a> {
             entry.board = Err(error);
         }
         entry.fields = Some(fields.clone());
-        entry.counts_from_zero = self.rule.row.counts_from_zero();
         text.drop_sizes();
         text.after_board = true;
         // If the first two records have no such labels, nor have the others.

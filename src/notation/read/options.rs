@@ -1,5 +1,7 @@
 //! What a reader can be told about its input.
 
+use crate::puzzle::Shape;
+
 /// What the reader cannot tell from its input.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -21,6 +23,8 @@ pub struct ReadOptions {
     pub id_column: Option<String>,
     /// Whether the user has chosen a goal, so that a record's second board need not be taken for one.
     pub goal_is_given: bool,
+    /// That goal's shape, if it repeats tiles. The rows of a grid cannot then be told by their tiles.
+    pub repeating_shape: Option<Shape>,
     /// Whether the input's writer may be waiting for answers.
     pub arrival: Arrival,
 }

@@ -3,8 +3,8 @@
 use std::{collections::VecDeque, mem, rc::Rc};
 
 use super::{Note, fields::Fields, names::Role, size::Size};
-use crate::notation::{GoalSpec, ReadError};
-use crate::puzzle::{Board, Shape};
+use crate::notation::{GoalSpec, ReadError, row::Row};
+use crate::puzzle::{self, Board, BoardError, Shape};
 
 /// The most boards that wait for one goal below them.
 const MAX_WAITING: usize = 1000;
@@ -18,11 +18,21 @@ pub(super) struct Entry {
     pub label: Option<Box<str>>,
     pub board: Result<Board, ReadError>,
     pub counts_from_zero: bool,
+    /// What its tiles are under other rules, where that may differ.
+    pub alternative: Option<Box<Alternative>>,
     pub goal: Option<Rc<GoalSpec>>,
     /// The reader copies its fields only if a record that is held still shares them.
     pub fields: Option<Rc<Fields>>,
     /// Whether it waits for a goal.
     waits: bool,
+}
+
+/// Tiles that repeat, or that have a `*` beside another blank.
+pub(super) struct Alternative {
+    /// What they are if they turn out to be a goal.
+    goal: puzzle::Goal,
+    /// The board that they are for a goal that repeats them too.
+    board: Option<Board>,
 }
 
 type Goal = Result<Rc<GoalSpec>, ReadError>;
@@ -40,16 +50,52 @@ impl Entry {
             label: None,
             board: Err(error),
             counts_from_zero: false,
+            alternative: None,
             goal: None,
             fields: None,
             waits: false,
         }
     }
 
+    /// Notes how `row`, which `board` was made from, numbers its tiles. The first of `widths` that
+    /// fits serves if it shows no rows.
+    #[inline(always)]
+    pub fn note_numbering(&mut self, row: &Row, widths: [Option<usize>; 2]) {
+        self.counts_from_zero = row.counts_from_zero();
+        self.alternative = None;
+        if self.counts_from_zero || self.has_repeats() {
+            let goal = widths.into_iter().find_map(|width| row.goal(width).ok());
+            self.alternative = goal.map(|goal| {
+                let board = goal.board(goal.tiles()).ok().filter(|_| !goal.has_free_cells());
+                Box::new(Alternative { goal, board })
+            });
+        }
+    }
+
+    #[inline]
+    fn has_repeats(&self) -> bool {
+        matches!(self.board, Err(ReadError::Board(BoardError::Repeat { .. })))
+    }
+
+    /// Its board, even if tiles repeat.
+    #[inline]
+    pub fn any_board(&self) -> Option<&Board> {
+        let with_repeats =
+            || self.alternative.as_ref().filter(|_| self.has_repeats())?.board.as_ref();
+        self.board.as_ref().ok().or_else(with_repeats)
+    }
+
+    fn into_goal(mut self) -> Result<GoalSpec, ReadError> {
+        match self.alternative.take().filter(|_| self.board.is_ok() || self.has_repeats()) {
+            Some(alternative) => Ok(GoalSpec::written(alternative.goal, self.board.ok(), true)),
+            None => self.board.map(GoalSpec::from).map_err(ReadError::in_goal),
+        }
+    }
+
     fn set_goal(&mut self, goal: &Goal) {
         match goal {
             Ok(goal) => self.goal = Some(goal.clone()),
-            Err(error) if self.board.is_ok() => self.board = Err(error.clone()),
+            Err(error) if self.any_board().is_some() => self.board = Err(error.clone()),
             Err(_) => {}
         }
     }
@@ -128,8 +174,8 @@ impl Queue {
         let after_start = mem::replace(&mut self.after_start, role == Role::Start);
         let is_second = matches!(self.goals, Goals::Pairs) && self.waiting > 0;
         if role == Role::Goal || is_second || (role == Role::NearGoal && after_start) {
-            let Entry { line, board, .. } = mem::take(entry);
-            return self.push_goal(line, board.map(GoalSpec::from).map_err(ReadError::in_goal));
+            let entry = mem::take(entry);
+            return self.push_goal(entry.line, entry.into_goal());
         }
         if self.records < 2 && entry.fields.is_none() {
             self.first_shapes[self.records] = entry.board.as_ref().ok().map(Board::shape);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{fields::Fields, queue::Entry};
 use crate::notation::{GoalSpec, Notation, ReadError, moves_from_one};
-use crate::puzzle::Board;
+use crate::puzzle::{Board, Goal};
 
 /// One thing that the reader found.
 #[derive(Debug)]
@@ -22,8 +22,10 @@ pub struct Record<'a> {
     pub line: u64,
     /// The name that the input gives it.
     pub id: Option<&'a str>,
-    /// Its board, or why it has none.
+    /// Its board, or why it has none. For a goal that may repeat tiles, use [`Record::board_for`].
     pub board: Result<&'a Board, &'a ReadError>,
+    /// Its board even if tiles repeat, which is a mistake unless its goal repeats them too.
+    pub any_board: Option<&'a Board>,
     /// Whether its tiles were written from 0, so that those of `board` are each 1 higher.
     pub counts_from_zero: bool,
     /// Its own goal.
@@ -38,12 +40,24 @@ impl<'a> Record<'a> {
         let (board, goal) = (entry.board.as_ref(), entry.goal.as_deref());
         let fields = entry.fields.as_deref();
         let id = fields.map_or(entry.label.as_deref(), Fields::id);
-        Record { line, id, board, counts_from_zero, goal, fields }
+        Record { line, id, board, any_board: entry.any_board(), counts_from_zero, goal, fields }
+    }
+
+    /// Its board, if that has the tiles of `goal`, which is of its shape.
+    #[inline]
+    pub fn board_for(&self, goal: &Goal) -> Result<&'a Board, ReadError> {
+        match self.any_board {
+            Some(_) if !goal.is_standard() && self.counts_from_zero => {
+                Err(ReadError::FromZeroWithColours)
+            }
+            Some(board) if !goal.is_standard() => Ok(goal.board(board.tiles()).map(|_| board)?),
+            _ => self.board.map_err(ReadError::clone),
+        }
     }
 
     /// Its solution, as [`replay`](crate::notation::replay()) takes it for `board` in this notation.
     pub fn moves(&self, notation: Notation) -> Result<Cow<'a, str>, ReadError> {
-        let (board, fields) = self.board.ok().zip(self.fields).ok_or(ReadError::NoMoves)?;
+        let (board, fields) = self.any_board.zip(self.fields).ok_or(ReadError::NoMoves)?;
         let is_renumbered = self.counts_from_zero && notation == Notation::Number;
         fields
             .moves()

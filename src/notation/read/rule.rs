@@ -49,7 +49,8 @@ impl Rule {
         let [width, height] = sides.map(|side| side.map(|(side, _)| side));
         let width = width.or_else(|| Some(self.row.len() / height?)).or(options.width);
         entry.board = self.row.board(width);
-        let shape = entry.board.as_ref().ok().map(Board::shape);
+        entry.note_numbering(&self.row, [width; 2]);
+        let shape = entry.any_board().map(Board::shape);
         if fields.has(Role::Size) || self.row.len() >= SMALLEST_UNCLEAR {
             check_sizes(
                 fields,
@@ -58,7 +59,7 @@ impl Rule {
                 width.is_none() && self.row.width() == Ok(None),
             )?;
         }
-        let (Ok(board), Some(shape)) = (&entry.board, shape) else { return Ok(()) };
+        let Some(shape) = shape else { return Ok(()) };
         for (side, own) in sides.into_iter().zip([shape.width(), shape.height()]) {
             if let Some((_, column)) = side.filter(|&(side, _)| side != own) {
                 return Err(ReadError::WrongSides(shape, column.quoted()));
@@ -67,7 +68,8 @@ impl Rule {
         if fields.has(Role::Goal) || fields.has(Role::Target) {
             entry.goal = self.goal(fields, shape, blank)?;
         }
-        let lacks_goal = entry.goal.is_none() && !options.goal_is_given;
+        let board = entry.any_board().expect("it has a shape");
+        let lacks_goal = entry.goal.is_none() && !options.goal_is_given && entry.board.is_ok();
         for other in fields.columns.iter().filter(|other| other.span != column.span) {
             let text = || fields.text_of(other);
             let error = match other.role {

@@ -65,7 +65,7 @@ impl Text {
         let (line, text) = (source.line, text.unwrap_or_else(|| &source.window()[..end - 1]));
         let (row, options) = (&mut self.grid.rows[0], &self.options);
         self.grid.height = 1;
-        match Line::read(text, row, self.margins.unwrap_or_default(), options) {
+        match Line::read_under(self.role, text, row, self.margins.unwrap_or_default(), options) {
             Line::Tiles(head)
                 if self.margins.is_none() && head.role != Role::Goal && head.size.is_none() =>
             {
@@ -105,7 +105,11 @@ impl Text {
         tiles: String,
         is_bare: bool,
     ) -> usize {
-        let (margins, note) = Margins::detect(tiles, source, end, &self.options);
+        let length = self.grid.rows[0].len();
+        let (margins, note) = match self.options.repeating_shape {
+            Some(shape) if [shape.width(), shape.cells()].contains(&length) => Default::default(),
+            _ => Margins::detect(tiles, source, end, &self.options),
+        };
         let is_header = is_bare && note == Some(Note::NumberedHeader);
         self.margins = Some(margins);
         self.queue.notes.extend(note.filter(|_| is_bare).map(|note| (source.line, note)));
@@ -118,10 +122,16 @@ impl Text {
         let (grid, entry, options) = (&mut self.grid, &mut self.queue.current, &self.options);
         let is_line =
             head.has_margins || options.format.is_some_and(|format| format != InputFormat::Grids);
-        let is_open = !is_line && !stands_alone(&grid.rows[0], options.width);
+        let is_row =
+            options.repeating_shape.is_some_and(|shape| shape.width() == grid.rows[0].len());
+        let is_open = !is_line && (is_row || !stands_alone(&grid.rows[0], options.width));
+        let role = if head.role == Role::Other { self.role } else { head.role };
         let has_label = entry.label.is_some();
-        let end =
-            if is_open { grid.gather(source, first_end, has_label, options) } else { first_end };
+        let end = if is_open {
+            grid.gather(source, first_end, (has_label, role), options)
+        } else {
+            first_end
+        };
         entry.board = match grid.board(options.width) {
             Err(ReadError::NeedsWidth(_)) if [head.role, self.role].contains(&Role::Goal) => {
                 grid.board(self.last_width)
@@ -176,9 +186,9 @@ impl Text {
             self.queue.current.board = Err(error);
         }
         let entry = &mut self.queue.current;
-        entry.counts_from_zero = self.grid.tiles().counts_from_zero();
+        entry.note_numbering(self.grid.tiles(), [self.options.width, self.last_width]);
         self.after_board = self.grid.height == 1;
-        self.last_width = entry.board.as_ref().ok().map(|board| board.shape().width());
+        self.last_width = entry.any_board().map(|board| board.shape().width());
         let above = take(&mut self.role);
         let role = if matches!(role, Role::Other | Role::Board) { above } else { role };
         let may_wait =

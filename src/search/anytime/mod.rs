@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `construct` | The first solution, a tile at a time |
 //! | `team` | Several threads' shorteners, which share their best solution |
+//! | `colours`, `colour_distance` | The same for goals with identical tiles or free cells, and its heuristic |
 //! | `plan` | Which moves each pass tries to replace, and how wide its beams may be |
 //! | `pass` | One attempt at shorter moves: beams and the constructor, on an ever smaller board |
 //! | `partial` | The moves made so far, and the smaller board that is left |
@@ -11,6 +12,8 @@
 //! | `distance`, `network` | The heuristics for large boards and for small ones |
 
 mod beam;
+mod colour_distance;
+mod colours;
 mod construct;
 mod distance;
 mod heuristic;
@@ -28,6 +31,7 @@ use std::time::{Duration, Instant};
 
 use super::{Lease, TimeSlice};
 use crate::puzzle::{Metric, Move, Position};
+pub use colours::ColourShortener;
 pub use network::train::train as train_network;
 use partial::PartialSolution;
 use pass::{Pass, Workspace};

@@ -6,16 +6,75 @@
 
 use super::{
     Lengths, State,
-    frontier::{Frontier, KeepAll, NODES_PER_CLOCK_CHECK},
+    frontier::{Frontier, KeepAll, NODES_PER_CLOCK_CHECK, Pruning},
 };
 use crate::{
     puzzle::{Move, Position},
     search::{Lease, OutOfMemory, Search, SearchStatus, TimeSlice},
 };
 
+/// The frontier around a board, and the one around its goal.
+pub(super) struct Sides<S: State>([Frontier<S>; 2]);
+
+impl<S: State> Sides<S> {
+    /// `estimate` is what a pruning has for both ends.
+    pub fn new(position: &Position, estimate: u16) -> Sides<S> {
+        Sides([Frontier::new([position], estimate), Frontier::new(position.goals(), estimate)])
+    }
+
+    /// Starts again, in the same memory.
+    pub fn restart(&mut self, position: &Position, estimate: u16) {
+        self.0[0].restart([position], estimate);
+        self.0[1].restart(position.goals(), estimate);
+    }
+
+    /// Grows one side by a block, and returns a solution if the sides meet.
+    ///
+    /// `pruning` is given the side, 0 for the board's, and its depth. `can_meet` is given both depths
+    /// added together, and says whether a solution can have that length.
+    pub fn grow<P: Pruning<S>>(
+        &mut self,
+        lease: &mut Lease,
+        pruning: impl Fn(usize, u32) -> P,
+        can_meet: impl Fn(u32) -> bool,
+    ) -> Result<Option<Vec<Move>>, OutOfMemory> {
+        let [forward, backward] = &mut self.0;
+        let forward_goes = !forward.is_layer_complete()
+            || backward.is_layer_complete() && forward.width() <= backward.width();
+        let (side, other) = if forward_goes { (forward, backward) } else { (backward, forward) };
+        if side.is_layer_complete() {
+            side.begin_layer(lease)?;
+        }
+        let new = side.grow(&pruning(usize::from(!forward_goes), side.depth()));
+        if !can_meet(side.depth() + other.depth()) {
+            return Ok(None);
+        }
+        Ok(other.find_any(side.states(new.clone())).map(|(offset, there)| {
+            let here = new.start + offset;
+            let (from_board, from_goal) = if forward_goes { (here, there) } else { (there, here) };
+            let mut moves = self.0[0].path_to(from_board);
+            moves.extend(self.0[1].steps_back(from_goal).map(Move::reverse));
+            moves
+        }))
+    }
+
+    /// The depths of both sides' complete layers, added together.
+    pub fn complete_depth(&self) -> u32 {
+        self.0.iter().map(Frontier::complete_depth).sum()
+    }
+
+    /// Whether either side has pruned a whole layer.
+    pub fn has_run_out(&self) -> bool {
+        self.0.iter().any(|side| side.is_layer_complete() && side.width() == 0)
+    }
+
+    pub fn generated(&self) -> u64 {
+        self.0.iter().map(Frontier::generated).sum()
+    }
+}
+
 pub(super) struct Bfs<S: State> {
-    forward: Frontier<S>,
-    backward: Frontier<S>,
+    sides: Sides<S>,
     lengths: Lengths,
     upper: u32,
     lease: Lease,
@@ -23,39 +82,14 @@ pub(super) struct Bfs<S: State> {
 
 impl<S: State> Bfs<S> {
     pub fn new(position: &Position, upper: u32, lease: Lease) -> Bfs<S> {
-        Bfs {
-            forward: Frontier::new(position, 0),
-            backward: Frontier::new(&Position::goal(position.layout()), 0),
-            lengths: Lengths::of(position),
-            upper,
-            lease,
-        }
-    }
-
-    /// Grows one side by a block, and returns where the sides meet: an index in each.
-    fn grow(&mut self) -> Result<Option<(usize, usize)>, OutOfMemory> {
-        let Bfs { forward, backward, .. } = self;
-        let forward_goes = !forward.is_layer_complete()
-            || backward.is_layer_complete() && forward.width() <= backward.width();
-        let (side, other) = if forward_goes { (forward, backward) } else { (backward, forward) };
-        if side.is_layer_complete() {
-            side.begin_layer(&mut self.lease)?;
-        }
-        let new = side.grow(&KeepAll);
-        let length = side.depth() + other.depth();
-        if self.lengths.beyond(length - 1) != length {
-            // No solution has this length, so the layers cannot meet.
-            return Ok(None);
-        }
-        let meeting = other.find_any(side.states(new.clone()));
-        let meeting = meeting.map(|(offset, there)| (new.start + offset, there));
-        Ok(meeting.map(|(here, there)| if forward_goes { (here, there) } else { (there, here) }))
+        Bfs { sides: Sides::new(position, 0), lengths: Lengths::of(position), upper, lease }
     }
 }
 
 impl<S: State> Search for Bfs<S> {
     fn run(&mut self, slice: TimeSlice) -> Result<SearchStatus, OutOfMemory> {
-        if self.lengths.least == 0 {
+        let lengths = self.lengths;
+        if lengths.least == 0 {
             return Ok(SearchStatus::Solved(Vec::new()));
         }
         loop {
@@ -64,9 +98,8 @@ impl<S: State> Search for Bfs<S> {
                 if self.lower_bound() > self.upper {
                     return Ok(SearchStatus::AboveUpperBound);
                 }
-                if let Some((from_board, from_goal)) = self.grow()? {
-                    let mut moves = self.forward.path_to(from_board);
-                    moves.extend(self.backward.steps_back(from_goal).map(Move::reverse));
+                let can_meet = |length| lengths.beyond(length - 1) == length;
+                if let Some(moves) = self.sides.grow(&mut self.lease, |_, _| KeepAll, can_meet)? {
                     return Ok(SearchStatus::Solved(moves));
                 }
             }
@@ -77,10 +110,10 @@ impl<S: State> Search for Bfs<S> {
     }
 
     fn lower_bound(&self) -> u32 {
-        self.lengths.beyond(self.forward.complete_depth() + self.backward.complete_depth())
+        self.lengths.beyond(self.sides.complete_depth())
     }
 
     fn nodes(&self) -> u64 {
-        self.forward.generated() + self.backward.generated()
+        self.sides.generated()
     }
 }

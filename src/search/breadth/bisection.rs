@@ -36,15 +36,9 @@ struct ManhattanPruning {
     moves_left: Option<u32>,
 }
 
-impl Pruning for ManhattanPruning {
+impl<S: State> Pruning<S> for ManhattanPruning {
     #[inline]
-    fn child_estimate(
-        &self,
-        parent: &impl State,
-        manhattan: u16,
-        from: Cell,
-        to: Cell,
-    ) -> Option<u16> {
+    fn child_estimate(&self, parent: &S, manhattan: u16, from: Cell, to: Cell) -> Option<u16> {
         let [row, column] = self.neighbours.coordinates(parent.home(self.layout, from));
         let distance = |cell: Cell| {
             let [y, x] = self.neighbours.coordinates(cell);

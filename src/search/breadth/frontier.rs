@@ -12,7 +12,7 @@
 //! A layer is sorted by the blank's cell. The inner loop therefore makes the same move on many
 //! consecutive nodes, with nothing to look up and few branches that it cannot predict.
 
-use std::ops::Range;
+use std::{borrow::Borrow, ops::Range};
 
 use super::{
     State,
@@ -52,23 +52,17 @@ struct Node<S> {
 }
 
 /// Decides which children are worth keeping.
-pub(super) trait Pruning {
+pub(super) trait Pruning<S> {
     /// The estimate after the tile on `from` slides to `to`, or `None` to drop that child.
-    fn child_estimate(
-        &self,
-        parent: &impl State,
-        estimate: u16,
-        from: Cell,
-        to: Cell,
-    ) -> Option<u16>;
+    fn child_estimate(&self, parent: &S, estimate: u16, from: Cell, to: Cell) -> Option<u16>;
 }
 
 /// Keeps every child.
 pub(super) struct KeepAll;
 
-impl Pruning for KeepAll {
+impl<S> Pruning<S> for KeepAll {
     #[inline]
-    fn child_estimate(&self, _: &impl State, _: u16, _: Cell, _: Cell) -> Option<u16> {
+    fn child_estimate(&self, _: &S, _: u16, _: Cell, _: Cell) -> Option<u16> {
         Some(0)
     }
 }
@@ -81,7 +75,7 @@ struct Buffers<S> {
     nodes_by_blank: Vec<[Range<usize>; 2]>,
 }
 
-/// A breadth-first search from one root, which its caller advances a block at a time.
+/// A breadth-first search from one root or a few, which its caller advances a block at a time.
 pub(super) struct Frontier<S: State> {
     shape: Shape,
     /// The steps that make an even layer, and an odd one.
@@ -101,30 +95,42 @@ pub(super) struct Frontier<S: State> {
 }
 
 impl<S: State> Frontier<S> {
-    pub fn new(root: &Position, estimate: u16) -> Frontier<S> {
-        let (shape, state) = (root.shape(), S::pack(root));
-        let mut buffers = spare::take().map_or_else(Buffers::empty, |spare| *spare);
-        let (slide, forward_moves) = (Slide::new(Move::Up, 1), MoveSet::ALL);
-        let node = Node { state, parent: 0, estimate, slide, forward_moves };
-        buffers.nodes.resize(buffers.nodes.len().max(1), node);
-        buffers.nodes[0] = node;
-        buffers.nodes_by_blank.clear();
-        buffers.nodes_by_blank.resize(shape.cells(), [0..0, 0..0]);
-        buffers.nodes_by_blank[root.blank() as usize][0] = 0..1;
-        buffers.visited.reset(1);
-        let mut visited = buffers.visited.slots();
-        visited.insert(visited.find(state.hash(), |_| false).expect_err("the set is empty"), 0);
-        Frontier {
-            shape,
-            all_edges: edges::around(root),
-            branching: root.metric().most_tiles(shape).max(3),
-            buffers,
-            layer: 0..1,
+    /// The first layer around some roots of one goal, whose blanks are on different cells.
+    pub fn new(roots: impl IntoIterator<Item: Borrow<Position>>, estimate: u16) -> Frontier<S> {
+        let mut roots = roots.into_iter().peekable();
+        let first: &Position = roots.peek().expect("there is a root").borrow();
+        let mut frontier = Frontier {
+            shape: first.shape(),
+            all_edges: edges::around(first),
+            branching: first.metric().most_tiles(first.shape()).max(3),
+            buffers: spare::take().map_or_else(Buffers::empty, |spare| *spare),
+            layer: 0..0,
             depth: 0,
             edges: &[],
             parents_done: 0,
             leased: 0,
+        };
+        frontier.restart(roots, estimate);
+        frontier
+    }
+
+    /// Goes back to the first layer of the same roots, and keeps its memory.
+    pub fn restart(&mut self, roots: impl IntoIterator<Item: Borrow<Position>>, estimate: u16) {
+        let Buffers { nodes, visited, nodes_by_blank } = &mut self.buffers;
+        nodes_by_blank.clear();
+        nodes_by_blank.resize(self.shape.cells(), [0..0, 0..0]);
+        visited.reset(self.shape.cells());
+        let (mut visited, mut count) = (visited.slots(), 0);
+        for root in roots {
+            let (state, slide) = (S::pack(root.borrow()), Slide::new(Move::Up, 1));
+            let node = Node { state, parent: 0, estimate, slide, forward_moves: MoveSet::ALL };
+            nodes.resize(nodes.len().max(count + 1), node);
+            nodes[count] = node;
+            nodes_by_blank[root.borrow().blank() as usize][0] = count..count + 1;
+            visited.insert(visited.find(state.hash(), |_| false).expect_err("it is new"), count);
+            count += 1;
         }
+        (self.layer, self.depth, self.edges, self.parents_done) = (0..count, 0, &[], 0);
     }
 
     /// The newest layer's distance from the root.
@@ -147,21 +153,25 @@ impl<S: State> Frontier<S> {
         self.layer.len()
     }
 
-    /// The nodes kept, not counting the root.
+    /// The nodes kept, not counting the first root.
     pub fn generated(&self) -> u64 {
         self.layer.end as u64 - 1
     }
 
-    pub fn states(&self, nodes: Range<usize>) -> impl Iterator<Item = &S> {
+    pub fn states(&self, nodes: Range<usize>) -> impl Iterator<Item = &S> + Clone {
         self.buffers.nodes[nodes].iter().map(|node| &node.state)
     }
 
     /// The first of `states` that is in the newest layer: its index among them, and its node's
     /// index.
     #[inline]
-    pub fn find_any<'a>(&mut self, states: impl Iterator<Item = &'a S>) -> Option<(usize, usize)> {
+    pub fn find_any<'a>(
+        &mut self,
+        states: impl Iterator<Item = &'a S> + Clone,
+    ) -> Option<(usize, usize)> {
         let (layer, visited) =
             (&self.buffers.nodes[self.layer.clone()], self.buffers.visited.slots());
+        visited.prefetch(states.clone().map(State::hash));
         states.enumerate().find_map(|(offset, state)| {
             let found = visited.find(state.hash(), |at| layer[at].state == *state).ok()?;
             Some((offset, self.layer.start + found))
@@ -198,7 +208,7 @@ impl<S: State> Frontier<S> {
     }
 
     /// Adds some more of the newest layer, and returns the new nodes.
-    pub fn grow(&mut self, pruning: &impl Pruning) -> Range<usize> {
+    pub fn grow(&mut self, pruning: &impl Pruning<S>) -> Range<usize> {
         let (before, mut left, parity) = (self.layer.end, BLOCK, self.depth as usize % 2);
         let nodes = &mut self.buffers.nodes;
         nodes.resize(nodes.len().max(before + BLOCK), nodes[0]);
@@ -235,13 +245,14 @@ impl<S: State> Frontier<S> {
         &mut self,
         parents: Range<usize>,
         edge: Edge,
-        pruning: &impl Pruning,
+        pruning: &impl Pruning<S>,
         child: impl Fn(S) -> S,
     ) {
         let (older, layer) = self.buffers.nodes.split_at_mut(self.layer.start);
         let mut visited = self.buffers.visited.slots();
         let mut count = self.layer.len();
         let Edge { from, to, slide, forward_moves } = edge;
+        visited.prefetch(older[parents.clone()].iter().map(|node| child(node.state).hash()));
         for (node, parent) in older[parents.clone()].iter().zip(parents.start as u32..) {
             if !node.forward_moves.contains(slide.step()) {
                 continue;

@@ -1,4 +1,4 @@
-//! The breadth-first searches. They need no tables, and all three grow the same [`Frontier`].
+//! The breadth-first searches. They need no tables, and all grow the same [`Frontier`].
 //!
 //! [`Frontier`]: frontier::Frontier
 
@@ -7,6 +7,7 @@ mod bisection;
 mod edges;
 mod frontier;
 mod plain;
+mod pruned;
 mod state;
 mod visited;
 
@@ -43,6 +44,9 @@ impl Algorithm {
         lease: Lease,
     ) -> Box<dyn Search> {
         match self {
+            Self::BidirectionalBfs if position.colouring().is_some() => {
+                Box::new(pruned::Bfs::<S>::new(position, bounds, lease))
+            }
             Self::BidirectionalBfs => {
                 Box::new(bidirectional::Bfs::<S>::new(position, bounds.upper, lease))
             }

@@ -12,20 +12,20 @@ use crate::{
 /// A search from the board to the goal, with any pruning.
 pub(super) struct ForwardSearch<S: State> {
     pub frontier: Frontier<S>,
-    goal: S,
+    goals: Vec<S>,
 }
 
 impl<S: State> ForwardSearch<S> {
     pub fn new(position: &Position) -> ForwardSearch<S> {
         ForwardSearch {
-            frontier: Frontier::new(position, position.manhattan() as u16),
-            goal: S::pack(&Position::goal(position.layout())),
+            frontier: Frontier::new([position], position.manhattan() as u16),
+            goals: position.goals().map(|goal| S::pack(&goal)).collect(),
         }
     }
 
     /// Grows the frontier, pruning each depth as `pruning` says. Returns `AboveUpperBound` if every
     /// path to the goal was pruned.
-    pub fn run<P: Pruning>(
+    pub fn run<P: Pruning<S>>(
         &mut self,
         slice: TimeSlice,
         lease: &mut Lease,
@@ -34,7 +34,7 @@ impl<S: State> ForwardSearch<S> {
         let frontier = &mut self.frontier;
         let mut check = frontier.generated() + NODES_PER_CLOCK_CHECK;
         loop {
-            if let Some((_, goal)) = frontier.find_any([&self.goal].into_iter()) {
+            if let Some((_, goal)) = frontier.find_any(self.goals.iter()) {
                 return Ok(SearchStatus::Solved(frontier.path_to(goal)));
             }
             if frontier.generated() >= check {

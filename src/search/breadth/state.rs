@@ -17,6 +17,12 @@ pub(super) trait State: Copy + Eq + Send + 'static {
     /// The state after the tile on `from` slides into the blank on `to`.
     fn slide(self, from: Cell, to: Cell) -> Self;
 
+    /// A value that marks these cells, for [`State::count`].
+    fn marking(cells: impl Iterator<Item = Cell>) -> Self;
+
+    /// How many of the marked cells, which are not all, have a piece with this home.
+    fn count(&self, layout: Layout, home: Cell, marked: &Self) -> u8;
+
     /// A hash whose high bits are well mixed.
     fn hash(&self) -> u64;
 }
@@ -34,6 +40,15 @@ impl State for Nibbles {
     #[inline]
     fn slide(self, from: Cell, to: Cell) -> Self {
         Nibbles::slide(self, from, to)
+    }
+
+    fn marking(cells: impl Iterator<Item = Cell>) -> Self {
+        Nibbles::marking(cells)
+    }
+
+    #[inline]
+    fn count(&self, layout: Layout, home: Cell, marked: &Self) -> u8 {
+        Nibbles::count(*self, layout, home, *marked)
     }
 
     #[inline]
@@ -61,6 +76,17 @@ impl<const N: usize> State for Bytes<N> {
     fn slide(mut self, from: Cell, to: Cell) -> Self {
         self.0.swap(from.into(), to.into());
         self
+    }
+
+    fn marking(cells: impl Iterator<Item = Cell>) -> Self {
+        let mut marked = [0; N];
+        cells.for_each(|cell| marked[cell as usize] = 1);
+        Bytes(marked)
+    }
+
+    #[inline]
+    fn count(&self, _: Layout, home: Cell, marked: &Self) -> u8 {
+        self.0.iter().zip(&marked.0).map(|(&other, mark)| u8::from(other == home) & mark).sum()
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! The visited set: an open-addressing table of indices that is emptied in constant time.
 
+use crate::sys::memory::prefetch;
+
 /// A table of up to this many slots is kept sparse, since it fits the cache. A collision costs a
 /// mispredicted branch, which takes longer than the rest of the work on a node.
 const SPARSE_SLOTS: usize = 1 << 15;
@@ -53,10 +55,23 @@ pub(super) struct Slots<'a> {
 }
 
 impl Slots<'_> {
+    #[inline]
+    fn first_slot(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    /// Starts to bring some hashes' slots into the cache, unless the whole table fits there.
+    #[inline]
+    pub fn prefetch(&self, hashes: impl Iterator<Item = u64>) {
+        if self.slots.len() > SPARSE_SLOTS {
+            hashes.for_each(|hash| prefetch(&self.slots[self.first_slot(hash)]));
+        }
+    }
+
     /// The stored index that `matches`, or else the free slot where it would go.
     #[inline]
     pub fn find(&self, hash: u64, matches: impl Fn(usize) -> bool) -> Result<usize, usize> {
-        let mut slot = ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize;
+        let mut slot = self.first_slot(hash);
         while let Some(index) = self.slots[slot].checked_sub(self.base) {
             if matches(index as usize) {
                 return Ok(index as usize);

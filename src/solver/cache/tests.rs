@@ -86,8 +86,11 @@ fn nothing_is_evicted_for_tables_that_will_not_come() {
     // There is room to load the larger tables in place of the smaller, but not to build them.
     let tight = solver(footprint(&large).ready + 100_000, Some(folder.path()));
     assert!(fetch(&tight, &small));
-    let recipe =
-        Recipe { goal: large.clone(), steps: Some(36..=36), ..Recipe::new(large.shape(), 2) };
+    let recipe = Recipe {
+        goal: large.clone().into(),
+        steps: Some(36..=36),
+        ..Recipe::new(large.shape(), 2)
+    };
     tight.generate(&recipe).unwrap();
     assert!(!fetch(&tight, &large));
     assert_eq!(in_memory(&tight), [layout(&small)]);

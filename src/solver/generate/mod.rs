@@ -60,7 +60,7 @@ impl Generator {
         options: Options,
     ) -> Result<Generator, GenerateError> {
         let frame = Frame::new(&recipe.goal).in_metric(options.metric);
-        let sources = Sources::new(engine, task, frame.layout()).await?;
+        let sources = Sources::new(engine, task, &frame, &recipe).await?;
         let mut samplers = sources.samplers(engine, task, &recipe).await?;
         let (mut first_draw, mut total) = (0, 0u64);
         for (section, _) in &mut samplers {
@@ -158,7 +158,7 @@ impl Job for DrawJob {
         let Generator { frame, time_limit, .. } = &*self.generator;
         let (sampler, numbers) = self.generator.sampler_of(self.draws.start + item as u64);
         context.start(*time_limit);
-        let made = sampler.search(&mut context, frame.layout(), numbers.start).await;
+        let made = sampler.search(&mut context, frame, numbers.start).await;
         made.map(|(position, steps)| (frame.board(&position), steps)).map_err(Some)
     }
 }

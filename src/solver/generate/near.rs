@@ -35,34 +35,62 @@ const INDEX_BYTES: usize = 80;
 /// Positions that are expanded between readings of the clock: some 10 µs of work.
 const POSITIONS_A_CHECK: usize = 128;
 
-/// The lists that some call is using, by layout.
+/// The lists that some call is using, by goal.
 #[derive(Default)]
-pub struct NearCache(Mutex<FxHashMap<Layout, Weak<Near>>>);
+pub struct NearCache(Mutex<FxHashMap<Position, Weak<Near>>>);
 
 impl NearCache {
-    pub(super) fn get(&self, layout: Layout) -> Arc<Near> {
+    pub(super) fn get(&self, goal: Position) -> Arc<Near> {
         let mut all = self.0.lock();
         all.retain(|_, near| near.strong_count() > 0);
-        all.get(&layout).and_then(Weak::upgrade).unwrap_or_else(|| {
+        all.get(&goal).and_then(Weak::upgrade).unwrap_or_else(|| {
             let near =
-                Arc::new(Near { layout, walks: OnceLock::new(), layers: AsyncMutex::default() });
-            all.insert(layout, Arc::downgrade(&near));
+                Near { goal: goal.clone(), walks: OnceLock::new(), layers: AsyncMutex::default() };
+            let near = Arc::new(near);
+            all.insert(goal, Arc::downgrade(&near));
             near
         })
     }
 }
 
-/// One layout's layers, as far as they have been needed.
+/// One goal's layers, as far as they have been needed.
 pub(super) struct Near {
-    layout: Layout,
+    goal: Position,
     /// For each distance, a bound on its positions that is known without listing them.
     walks: OnceLock<Vec<u64>>,
     layers: AsyncMutex<Vec<Arc<Layer>>>,
 }
 
 impl Near {
-    pub fn layout(&self) -> Layout {
-        self.layout
+    pub fn goal(&self) -> &Position {
+        &self.goal
+    }
+
+    /// Every layer that has any positions.
+    pub async fn all_layers(
+        &self,
+        memory: &Arc<MemoryBudget>,
+        task: &TaskContext,
+    ) -> Result<Vec<Arc<Layer>>, OutOfMemory> {
+        let mut layers = task.wait_for(self.layers.lock()).await;
+        while layers.last().is_none_or(|last| last.len() > 0) {
+            self.add_layer(&mut layers, memory, task).await?;
+        }
+        Ok(layers[..layers.len() - 1].to_vec())
+    }
+
+    async fn add_layer(
+        &self,
+        layers: &mut Vec<Arc<Layer>>,
+        memory: &Arc<MemoryBudget>,
+        task: &TaskContext,
+    ) -> Result<(), OutOfMemory> {
+        let layer = match layers.last() {
+            None => Layer::goals(&self.goal, memory.lease())?,
+            Some(last) => last.next(self.goal.has_parity(), task, memory.lease()).await?,
+        };
+        layers.push(Arc::new(layer));
+        Ok(())
     }
 
     /// The layers at these distances, if they are small, or may have fewer than `wanted` positions.
@@ -74,17 +102,17 @@ impl Near {
         wanted: u64,
     ) -> Result<Option<Vec<Arc<Layer>>>, OutOfMemory> {
         let (least, most) = (*steps.start() as usize, *steps.end() as usize);
-        let Some(walks) = self.walks.get_or_init(|| count_walks(self.layout)).get(..=most) else {
+        let Some(walks) = self.walks.get_or_init(|| count_walks(&self.goal)).get(..=most) else {
             return Ok(None);
         };
-        let cells = self.layout.shape().cells() as u64;
+        let cells = self.goal.shape().cells() as u64;
         let is_small = walks.iter().sum::<u64>() * cells <= ALWAYS_LISTED_BYTES;
         if !is_small && walks[most] > wanted.saturating_mul(WALKS_A_POSITION) {
             return Ok(None);
         }
         let mut layers = task.wait_for(self.layers.lock()).await;
         if layers.is_empty() {
-            layers.push(Arc::new(Layer::goal(self.layout, memory.lease())?));
+            self.add_layer(&mut layers, memory, task).await?;
         }
         for distance in 0..most {
             // Layers grow, so those after one that has enough have enough too.
@@ -92,8 +120,7 @@ impl Near {
                 return Ok(None);
             }
             if layers.len() == distance + 1 {
-                let next = layers[distance].next(task, memory.lease()).await?;
-                layers.push(Arc::new(next));
+                self.add_layer(&mut layers, memory, task).await?;
             }
         }
         Ok(Some(layers[least..=most].to_vec()))
@@ -101,11 +128,11 @@ impl Near {
 }
 
 /// How many walks from the goal of each length could be shortest, to judge by each step and the last.
-fn count_walks(layout: Layout) -> Vec<u64> {
-    let (shape, metric) = (layout.shape(), layout.metric());
+fn count_walks(goal: &Position) -> Vec<u64> {
+    let (shape, metric) = (goal.shape(), goal.metric());
     // For each cell and move, the walks that end there and may go on with that move.
     let mut open = vec![[0; Move::ALL.len()]; shape.cells()];
-    open[layout.blank() as usize].fill(1);
+    goal.goals().for_each(|goal| open[goal.blank() as usize].fill(1));
     let longer = iter::from_fn(|| {
         let (mut next, mut walks) = (vec![[0; Move::ALL.len()]; shape.cells()], 0);
         for cell in shape.each_cell() {
@@ -121,7 +148,10 @@ fn count_walks(layout: Layout) -> Vec<u64> {
         open = next;
         Some(walks)
     });
-    iter::once(1).chain(longer).take_while(|&walks| walks < MOST_WALKS).collect()
+    iter::once(goal.goals().count() as u64)
+        .chain(longer)
+        .take_while(|&walks| walks < MOST_WALKS)
+        .collect()
 }
 
 /// Every position at one distance.
@@ -136,10 +166,11 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    fn goal(layout: Layout, mut lease: Lease) -> Result<Layer, OutOfMemory> {
-        let (shape, blank) = (layout.shape(), layout.blank());
-        lease.resize(position_bytes(layout))?;
-        let (homes, outward) = (shape.each_cell().collect(), vec![(blank, shape.moves(blank))]);
+    fn goals(goal: &Position, mut lease: Lease) -> Result<Layer, OutOfMemory> {
+        let (layout, goals) = (goal.layout(), goal.goals().collect::<Vec<_>>());
+        lease.resize(goals.len() * position_bytes(layout))?;
+        let homes = goals.iter().flat_map(Position::each_home).collect();
+        let outward = goals.iter().map(|goal| (goal.blank(), MoveSet::ALL)).collect();
         Ok(Layer { layout, distance: 0, homes, outward, lease })
     }
 
@@ -158,11 +189,16 @@ impl Layer {
 
     /// The layer one step further. A step that does not lead back to the layer before this leads
     /// there or, where solutions have no one parity, to this layer.
-    async fn next(&self, task: &TaskContext, mut lease: Lease) -> Result<Layer, OutOfMemory> {
+    async fn next(
+        &self,
+        has_parity: bool,
+        task: &TaskContext,
+        mut lease: Lease,
+    ) -> Result<Layer, OutOfMemory> {
         let (layout, shape, metric) = (self.layout, self.layout.shape(), self.layout.metric());
         let slides = |&(blank, moves): &(Cell, MoveSet)| metric.slides(shape, blank).towards(moves);
         let most: usize = self.outward.iter().map(|parent| slides(parent).count()).sum();
-        let rivals = if Position::goal(layout).has_parity() { 0 } else { self.len() };
+        let rivals = if has_parity { 0 } else { self.len() };
         lease.resize(most * position_bytes(layout) + (most + rivals) * INDEX_BYTES)?;
         let mut next = Layer {
             layout,
@@ -201,7 +237,9 @@ impl Layer {
             }
         }
         drop(index);
-        next.lease.resize(most * position_bytes(layout))?;
+        next.homes.shrink_to_fit();
+        next.outward.shrink_to_fit();
+        next.lease.resize(next.len() * position_bytes(layout))?;
         Ok(next)
     }
 }

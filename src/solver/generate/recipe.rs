@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    puzzle::{Board, Shape, Tile},
+    puzzle::{Board, Goal, Shape, Tile},
     search::OutOfMemory,
     solver::{Limit, job::Results},
 };
@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Recipe {
     /// The goal, which also gives the shape.
-    pub goal: Board,
+    pub goal: Goal,
     /// How many are wanted.
     pub count: u64,
     /// Their proven distances from the goal, in the [metric](crate::Options::metric) of the solver's
@@ -37,7 +37,7 @@ impl Recipe {
     /// So many uniformly random boards for the standard goal, with a new seed.
     pub fn new(shape: Shape, count: u64) -> Recipe {
         Recipe {
-            goal: Board::standard(shape),
+            goal: Board::standard(shape).into(),
             count,
             steps: None,
             per_distance: None,
@@ -106,7 +106,9 @@ impl Generated {
     /// Each board.
     pub fn boards(&self) -> impl Iterator<Item = Board> {
         let unpack = |shape: Shape| {
-            self.tiles.chunks(shape.cells()).flat_map(move |tiles| Board::new(shape, tiles))
+            self.tiles
+                .chunks(shape.cells())
+                .flat_map(move |tiles| Board::with_repeats(shape, tiles))
         };
         self.shape.into_iter().flat_map(unpack)
     }

@@ -15,11 +15,15 @@ use super::{
 };
 use crate::{
     pool::TaskContext,
-    puzzle::{Frame, Layout, Position},
+    puzzle::{Frame, Numberings, Position},
     search::OutOfMemory,
     solver::{Engine, Limit, context::SearchContext},
     tables::{DistanceTable, ExactTable, Tables},
 };
+
+/// A goal with colours has all of its positions listed, if it has no more than this. That covers
+/// every goal of up to ten cells.
+const MOST_LISTED: f64 = 4e6;
 
 enum Source {
     /// The boards at these distances in a table of every board, and their numbers there.
@@ -43,10 +47,12 @@ impl Source {
     }
 }
 
-/// What one layout's boards can be drawn from.
+/// What one goal's boards can be drawn from.
 pub(super) enum Sources {
     /// A table of every board.
     Table(Arc<DistanceTable>),
+    /// Lists of every board, by distance.
+    Lists { layers: Vec<Arc<Layer>>, _shared: Arc<Near> },
     /// Lists of the boards near the goal, and walks for the others.
     Near(Arc<Near>),
 }
@@ -55,10 +61,22 @@ impl Sources {
     pub async fn new(
         engine: &Engine,
         task: &TaskContext,
-        layout: Layout,
+        frame: &Frame,
+        recipe: &Recipe,
     ) -> Result<Sources, GenerateError> {
-        if !DistanceTable::cover(layout) {
-            return Ok(Sources::Near(engine.near.get(layout)));
+        let layout = frame.layout();
+        if frame.has_colours() || !DistanceTable::cover(layout) {
+            let near = engine.near.get(frame.solved());
+            let needs_lists = frame.has_colours() && (recipe.steps.is_some() || recipe.distinct);
+            return Ok(
+                match needs_lists && Numberings::of(near.goal()).arrangements() <= MOST_LISTED {
+                    true => Sources::Lists {
+                        layers: near.all_layers(&engine.search_memory, task).await?,
+                        _shared: near,
+                    },
+                    false => Sources::Near(near),
+                },
+            );
         }
         match task.wait_for(engine.tables.fetch(layout)).await.as_ref().map(|cached| &cached.tables)
         {
@@ -103,9 +121,10 @@ impl Sources {
     /// The distances to draw from. It refuses a range that would not be honoured whole.
     fn distances(&self, recipe: &Recipe) -> Result<RangeInclusive<u32>, GenerateError> {
         let (least, most) = recipe.steps.clone().unwrap_or(0..=u32::MAX).into_inner();
-        let (layout, furthest) = match self {
-            Sources::Table(table) => (table.layout(), table.radius()),
-            Sources::Near(near) => (near.layout(), walk::furthest(near.layout())),
+        let furthest = match self {
+            Sources::Table(table) => table.radius(),
+            Sources::Lists { layers, .. } => layers.len() as u32 - 1,
+            Sources::Near(near) => walk::furthest(near.goal().layout()),
         };
         let too_far = |steps| Err(GenerateError::TooFar { steps, furthest });
         match self {
@@ -114,11 +133,15 @@ impl Sources {
             _ if recipe.per_distance.is_some() && most == u32::MAX => {
                 Err(GenerateError::NoDistances)
             }
-            // These ask for the boards that exist in the range, and the table has them all.
-            Sources::Table(_) if recipe.per_distance.is_none() || recipe.distinct => {
+            // These ask for the boards that exist in the range, and all of those are at hand.
+            Sources::Table(_) | Sources::Lists { .. }
+                if recipe.per_distance.is_none() || recipe.distinct =>
+            {
                 Ok(least..=most.min(furthest))
             }
-            _ if most == u32::MAX => Ok(least..=least.max(walk::open_range_end(layout))),
+            Sources::Near(near) if most == u32::MAX => {
+                Ok(least..=least.max(walk::open_range_end(near.goal())))
+            }
             _ if most > furthest => too_far(most),
             _ => Ok(least..=most),
         }
@@ -135,6 +158,9 @@ impl Sources {
         Ok(match self {
             Sources::Table(table) => {
                 Source::Table(Arc::clone(table), steps.clone(), table.numbers(steps))
+            }
+            Sources::Lists { layers, .. } => {
+                Source::Layers(layers[*steps.start() as usize..=*steps.end() as usize].to_vec())
             }
             Sources::Near(near) => {
                 let listed = near.layers(&engine.search_memory, task, &steps, distinct_boards);
@@ -212,12 +238,13 @@ impl Sampler {
                         layer += 1;
                     }
                     frame.write_tiles(layers[layer].homes(index).iter().copied(), tiles);
-                    made.steps.push(layers[layer].distance());
+                    made.steps.extend(self.has_steps.then(|| layers[layer].distance()));
                 }
             }
             Source::Uniform => {
+                let goal = frame.solved();
                 for (tiles, number) in boards.zip(numbers) {
-                    let position = Position::random(frame.layout(), &mut self.rng(number));
+                    let position = goal.shuffled(&mut self.rng(number));
                     frame.write_tiles(position.each_home(), tiles);
                 }
             }
@@ -230,12 +257,12 @@ impl Sampler {
     pub async fn search(
         &self,
         context: &mut SearchContext<'_>,
-        layout: Layout,
+        frame: &Frame,
         number: u64,
     ) -> Result<(Position, u32), Limit> {
         let Source::Walks(steps) = &self.source else { unreachable!("only walks need a search") };
         let mut rng = self.rng(number);
         let target = rng.u32(steps.clone());
-        Ok((walk::make(context, Position::goal(layout), target, rng).await?, target))
+        Ok((walk::make(context, frame.solved(), target, rng).await?, target))
     }
 }

@@ -47,8 +47,9 @@ pub(super) fn furthest(layout: Layout) -> u32 {
 }
 
 /// Where a range has no end, walks go no further than this or its start: the cost grows exponentially.
-pub(super) fn open_range_end(layout: Layout) -> u32 {
-    match layout.metric() {
+pub(super) fn open_range_end(goal: &Position) -> u32 {
+    match goal.metric() {
+        _ if goal.colouring().is_some() => 20,
         Metric::Single => 50,
         Metric::Multi => 25,
     }
@@ -151,6 +152,9 @@ impl Walk {
 
     /// Whether a step takes more tiles away from their homes than towards them.
     fn is_outward(&self, slide: Slide) -> bool {
+        if self.position.colouring().is_some() {
+            return self.position.after(slide).lower_bound() > self.position.lower_bound();
+        }
         let shape = self.position.shape();
         let leaves_home = |blank: &mut Cell, step| {
             let cell = shape.after(*blank, step);

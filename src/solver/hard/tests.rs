@@ -28,7 +28,7 @@ fn solver(workers: usize, search_memory: Option<usize>) -> Solver {
     let mut tiles: Vec<_> = frame().shape().each_cell().collect();
     tiles.swap(0, start_class().blank().into());
     solver.preload(&Board::new(frame().shape(), &tiles).unwrap()).unwrap();
-    solver.preload(frame().goal()).unwrap();
+    solver.preload(&frame().board(&frame().solved())).unwrap();
     solver
         .with_options(Options { time_limit: Some(Duration::from_secs(3600)), ..Options::default() })
 }
@@ -70,7 +70,7 @@ fn solve(solver: &Solver, position: &Position) -> Answer {
         assert!(
             letters.chars().all(|letter| board.slide(Move::from_letter(letter).unwrap()).is_some())
         );
-        assert_eq!((&board, Some(letters.len() as u32)), (frame().goal(), answer.steps()));
+        assert_eq!((board.as_ref(), Some(letters.len() as u32)), (frame().goal(), answer.steps()));
     }
     answer
 }

@@ -237,7 +237,7 @@ impl DistanceTable {
 
     /// The homes of the position with this number. Nearer positions have lower numbers.
     #[inline]
-    pub fn homes(&self, number: usize) -> impl Iterator<Item = Cell> {
+    pub fn homes(&self, number: usize) -> impl Iterator<Item = Cell> + Clone {
         self.reached[number].homes(self.layout)
     }
 

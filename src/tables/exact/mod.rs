@@ -189,7 +189,7 @@ mod tests {
                     .by_ref()
                     .take(steps as usize)
                     .for_each(|step| assert!(board.slide(step).is_some()));
-                assert_eq!(board, *frame.goal());
+                assert!(frame.goal().is_reached_by(&board));
                 let is_best = |&step: &Move| {
                     let mut child = position.clone();
                     child.slide(step) && table.solve(&child).len() < steps as usize

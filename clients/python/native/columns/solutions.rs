@@ -175,8 +175,10 @@ impl Solutions {
         type Write<'a> = &'a dyn Fn(&mut String, &Board, &str);
         let append =
             |out: &mut String, (index, record): (usize, Record), letters: &str, write: Write| {
-                let (start, board) =
-                    (out.len(), record.and_then(|(shape, tiles)| Board::new(shape, tiles).ok()));
+                let (start, board) = (
+                    out.len(),
+                    record.and_then(|(shape, tiles)| Board::with_repeats(shape, tiles).ok()),
+                );
                 board.iter().for_each(|board| write(out, board, letters));
                 if notation == Notation::Number && from_zero.binary_search(&index).is_ok() {
                     let numbers = moves_from_zero(&out[start..]);

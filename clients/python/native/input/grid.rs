@@ -25,6 +25,9 @@ pub type Number = i16;
 /// A blank that is written as -1 or is missing. Beside it, tiles may count from 0.
 const MARK: Number = -1;
 
+/// A goal's `"*"`.
+const FREE: Number = -2;
+
 /// A sequence such as a `range` is read no further than this, which is already too long for a board.
 const MOST_ITEMS: usize = Shape::MAX_SIDE * Shape::MAX_SIDE + 1;
 
@@ -43,6 +46,10 @@ pub fn number(value: f64) -> Option<Number> {
 pub struct Place(pub &'static str, pub Option<usize>);
 
 impl Place {
+    pub fn is_free_cell(self, text: &Bound<PyString>) -> bool {
+        self.0 == "goal" && text == "*"
+    }
+
     pub fn refuse(self, value: impl Display) -> String {
         let index = self.1.map_or_else(String::new, |index| format!("[{index}]"));
         format!(
@@ -128,12 +135,17 @@ impl Grid {
     fn push(&mut self, value: Value, source: &Bound<PyAny>, place: Place) -> PyResult<()> {
         self.numbers.push(match value {
             Value::Missing => MARK,
+            Value::Text(text) if place.is_free_cell(&text) => FREE,
             Value::Number(value) => {
                 number(value).ok_or_else(|| value_error(place.refuse(source)))?
             }
             _ => return Err(wrong_type(source, place)),
         });
         Ok(())
+    }
+
+    pub fn blanks(&self) -> usize {
+        self.numbers.iter().filter(|&&number| number == 0 || number == MARK).count()
     }
 
     pub fn longest_row(&self) -> usize {
@@ -204,7 +216,8 @@ fn spell(numbers: &[Number], width: Option<usize>) -> String {
     let mut text = String::new();
     for (cell, number) in numbers.iter().enumerate() {
         let gap = if width.is_some_and(|width| cell % width == 0) { "/" } else { " " };
-        write!(text, "{}{number}", if cell == 0 { "" } else { gap }).expect("a string grows");
+        let word: &dyn Display = if *number == FREE { &"*" } else { number };
+        write!(text, "{}{word}", if cell == 0 { "" } else { gap }).expect("a string grows");
     }
     text
 }

@@ -181,6 +181,7 @@ fn read_one_board(
         Value::Number(number) if number < SMALLEST_DIGIT_STRING => {
             grid.read(&items, place).map(|()| true)
         }
+        Value::Text(text) if place.is_free_cell(&text) => grid.read(&items, place).map(|()| true),
         Value::Sequence(row) if (2..=Shape::MAX_SIDE).contains(&items.len()) => {
             // What is not rows of numbers is read again as a list, which names any fault's place.
             Ok(grid.read(&items, place).is_ok() && is_grid(grid, row.len(), width))
@@ -202,6 +203,12 @@ fn is_grid(grid: &Grid, row: usize, width: Option<usize>) -> bool {
     match width {
         _ if row < FEWEST_CELLS => true,
         Some(width) => row == width,
+        // Tiles may repeat, but the blank may not. Two rows may be flat boards, one of which has lost it.
+        None if grid.blanks() == 1
+            && (grid.numbers.len() > 2 * row || row.isqrt().pow(2) != row) =>
+        {
+            true
+        }
         None => {
             let different = BTreeSet::from_iter(&grid.numbers).len();
             2 * different > grid.longest_row() + grid.numbers.len()

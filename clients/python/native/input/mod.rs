@@ -11,9 +11,9 @@ use std::{borrow::Cow, iter};
 
 use pyo3::prelude::*;
 use slidesolve::{
-    Board, Boards, Invalid, Shape,
+    Board, Boards, Goal, Invalid, Shape,
     client::Goals,
-    notation::{GoalSpec, moves_from_one},
+    notation::{GoalSpec, ReadError, moves_from_one},
     puzzle::{Frame, Tile},
 };
 
@@ -24,10 +24,10 @@ use crate::value_error;
 /// A call's `boards` and `goal`.
 pub struct Input<'py> {
     pub boards: List<'py>,
-    goal: Goal<'py>,
+    goal: CallGoal<'py>,
 }
 
-enum Goal<'py> {
+enum CallGoal<'py> {
     Shared(GoalSpec),
     /// One for each board, all of the boards' one shape.
     Packed(List<'py>),
@@ -43,8 +43,8 @@ pub struct Part<'a> {
 }
 
 enum PartGoal<'a> {
-    Standard(&'static Board),
-    Shared(Board),
+    Standard(&'static Goal),
+    Shared(Goal),
     Each(&'a [Tile]),
 }
 
@@ -59,10 +59,13 @@ impl<'py> Input<'py> {
     ) -> PyResult<Input<'py>> {
         let boards = List::read(boards, "boards", width)?;
         let goal = match goal.filter(|_| boards.len() > 0) {
-            None => Goal::Shared(GoalSpec::Standard),
-            Some(goal) => Goal::read(goal, &boards)?,
+            None => CallGoal::Shared(GoalSpec::Standard),
+            Some(goal) => CallGoal::read(goal, &boards)?,
         };
-        Ok(Input { boards, goal })
+        Ok(Input {
+            goal: if boards.from_zero.is_empty() { goal } else { goal.for_tiles_from_zero() },
+            boards,
+        })
     }
 
     pub fn parts(&self) -> PyResult<Parts<'_>> {
@@ -79,14 +82,14 @@ impl<'py> Input<'py> {
             };
             let these = tiles.split_off(..count * shape.cells()).expect("runs count the tiles");
             match (own_goal, &self.goal) {
-                (Some(goal), _) | (None, Goal::Shared(goal)) => {
+                (Some(goal), _) | (None, CallGoal::Shared(goal)) => {
                     parts.push(Part::new(shape, these, goal));
                 }
-                (None, Goal::Packed(goals)) => {
+                (None, CallGoal::Packed(goals)) => {
                     let goal = PartGoal::Each(goals.tiles()?);
                     parts.push(Ok(Part { shape, tiles: these, goal }));
                 }
-                (None, Goal::Each(goals)) => {
+                (None, CallGoal::Each(goals)) => {
                     let pairs = these.chunks(shape.cells()).zip(&goals[index..]);
                     parts
                         .extend(pairs.map(|(tiles, goal)| Part::new(shape, tiles, goal.as_ref()?)));
@@ -94,17 +97,21 @@ impl<'py> Input<'py> {
             }
             index += count;
         }
-        Ok(Parts(parts))
+        let parts = Parts(parts);
+        if !self.boards.from_zero.is_empty() && parts.goals().any(|goal| !goal.is_standard()) {
+            return Err(value_error(ReadError::FromZeroWithColours));
+        }
+        Ok(parts)
     }
 }
 
-impl<'py> Goal<'py> {
-    fn read(goal: &Bound<'py, PyAny>, boards: &List) -> PyResult<Goal<'py>> {
+impl<'py> CallGoal<'py> {
+    fn read(goal: &Bound<'py, PyAny>, boards: &List) -> PyResult<CallGoal<'py>> {
         let shape = boards.only_shape();
         if is_one_board(goal, shape.map(Shape::width))? {
-            return Ok(Goal::Shared(read_goal(goal, shape)?));
+            return Ok(CallGoal::Shared(read_goal(goal, shape)?));
         }
-        let each = Goal::read_each(goal, shape)?;
+        let each = CallGoal::read_each(goal, shape)?;
         match (goal.len()?, boards.len()) {
             (goals, boards) if goals == boards => Ok(each),
             (goals, boards) => Err(value_error(format!(
@@ -113,18 +120,30 @@ impl<'py> Goal<'py> {
         }
     }
 
-    fn read_each(goal: &Bound<'py, PyAny>, shape: Option<Shape>) -> PyResult<Goal<'py>> {
+    /// What it is for boards whose tiles were written from 0.
+    fn for_tiles_from_zero(self) -> CallGoal<'py> {
+        let reread = |goal: GoalSpec| goal.for_tiles_from_zero().unwrap_or(goal);
+        match self {
+            CallGoal::Shared(goal) => CallGoal::Shared(reread(goal)),
+            CallGoal::Each(goals) => {
+                CallGoal::Each(goals.into_iter().map(|goal| goal.map(reread)).collect())
+            }
+            packed => packed,
+        }
+    }
+
+    fn read_each(goal: &Bound<'py, PyAny>, shape: Option<Shape>) -> PyResult<CallGoal<'py>> {
         if let Some(shape) = shape
             && let Some(goals) = array::read(goal, "goal", Some(shape.width()))?
         {
             return match goals.only_shape() == Some(shape) {
-                true => Ok(Goal::Packed(goals)),
+                true => Ok(CallGoal::Packed(goals)),
                 false => Err(value_error(format!("the goals do not fit {shape} boards"))),
             };
         }
         let goals = goal.try_iter()?.enumerate();
         let each = goals.map(|(index, goal)| list::goal(&goal?, Some(index)));
-        Ok(Goal::Each(each.collect::<PyResult<_>>()?))
+        Ok(CallGoal::Each(each.collect::<PyResult<_>>()?))
     }
 }
 
@@ -160,7 +179,7 @@ impl<'a> Part<'a> {
     }
 
     /// Its first board and that board's goal, if its boards share one.
-    pub fn first(&self) -> Option<(&[Tile], &Board)> {
+    pub fn first(&self) -> Option<(&[Tile], &Goal)> {
         let (tiles, Goals::Shared(goal)) = self.rest(0) else { return None };
         Some((tiles.get(..self.shape.cells())?, goal))
     }
@@ -206,11 +225,24 @@ impl Parts<'_> {
         renumbered.collect()
     }
 
+    /// Whether any board's goal repeats a tile.
+    pub fn has_identical_tiles(&self) -> bool {
+        self.goals().any(|goal| goal.repeats_tiles())
+    }
+
+    /// The goals that are valid, other than the standard one.
+    fn goals(&self) -> impl Iterator<Item = Goal> {
+        self.0.iter().flatten().flat_map(|part| {
+            let goals = part.goal_tiles().chunks(part.shape.cells());
+            goals.flat_map(|tiles| Goal::new(part.shape, tiles))
+        })
+    }
+
     /// The only record, if there is just one and it is a board with a goal.
-    pub fn only_puzzle(&self) -> Option<(Board, Option<Board>)> {
+    pub fn only_puzzle(&self) -> Option<(Board, Option<Goal>)> {
         let [Ok(part)] = &self.0[..] else { return None };
         let goal = Some(part.goal_tiles()).filter(|goal| !goal.is_empty());
-        let goal = goal.map(|goal| Board::new(part.shape, goal)).transpose().ok()?;
+        let goal = goal.map(|goal| Goal::new(part.shape, goal)).transpose().ok()?;
         Some((Board::new(part.shape, part.tiles).ok()?, goal))
     }
 

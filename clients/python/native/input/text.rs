@@ -3,7 +3,7 @@
 use std::io;
 
 use slidesolve::{
-    Board,
+    Board, Goal,
     notation::{GoalSpec, Item, ReadError, ReadOptions, Reader},
 };
 
@@ -32,7 +32,11 @@ pub fn push_one(records: &mut Builder, text: &str, width: Option<usize>) {
 
 fn push(records: &mut Builder, record: Record) {
     match record {
-        Ok((board, goal, from_zero)) => records.push_board(&board, goal.as_ref(), from_zero),
+        Ok((board, goal, from_zero)) => {
+            let reread =
+                goal.as_ref().filter(|_| from_zero).and_then(GoalSpec::for_tiles_from_zero);
+            records.push_board(&board, reread.or(goal).as_ref(), from_zero);
+        }
         Err(cause) => records.push_invalid(cause),
     }
 }
@@ -40,9 +44,12 @@ fn push(records: &mut Builder, record: Record) {
 /// Hands over the records in `text`, of which there is at least one.
 fn read(text: &str, width: Option<usize>, mut take: impl FnMut(Record)) {
     // Most strings are a bare board, for which a `Reader`'s buffers would cost more than the answer.
+    // Its tiles may repeat, which the engine checks against the goal.
+    let is_bare = |byte: u8| byte.is_ascii_digit() || b" ,/[]()\n".contains(&byte);
     if text.contains('0')
-        && text.bytes().all(|byte| byte.is_ascii_digit() || b" ,/[]()\n".contains(&byte))
-        && let Ok(board) = text.parse::<Board>()
+        && text.bytes().all(is_bare)
+        && let Ok(tiles) = text.parse::<Goal>()
+        && let Ok(board) = Board::with_repeats(tiles.shape(), tiles.tiles())
         && width.is_none_or(|width| width == board.shape().width())
     {
         return take(Ok((board, None, false)));
@@ -54,7 +61,7 @@ fn read(text: &str, width: Option<usize>, mut take: impl FnMut(Record)) {
             while let Some(item) = reader.next_item()? {
                 if let Item::Record(record) = item {
                     is_empty = false;
-                    let board = record.board.map_err(describe);
+                    let board = record.any_board.map_or(record.board, Ok).map_err(describe);
                     take(board.map(|board| {
                         (board.clone(), record.goal.cloned(), record.counts_from_zero)
                     }));

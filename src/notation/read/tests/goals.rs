@@ -95,7 +95,7 @@ fn a_goal_serves_the_boards_that_are_plainly_its_own() {
         [to_b, "!3 no goal follows this board", to_a, "!6 no goal follows this board"]
     );
     assert_eq!(records("goal: <B>", usual), ["!1 no board goes with this goal"]);
-    assert!(records("<A>\ngoal: 8 7 0 6 5 4 3 2 2", usual)[0].starts_with("!1 in the goal"));
+    assert!(records("<A>\ngoal: 8 7 0 6 5 4 3 2 9", usual)[0].starts_with("!1 in the goal"));
     assert!(records("A\nend\nB\nend", usual)[1].starts_with("!8 no board follows"));
     assert_eq!(records("4 1 2/5 0 3\ngoal: 1 2 3 4 0 5", usual), [format!("{WIDE}>1 2 3/4 0 5")]);
     let piped = &options(|options| options.arrival = Arrival::Piped);
