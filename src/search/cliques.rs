@@ -310,7 +310,8 @@ mod tests {
                 ));
                 let steps = steps_of(plain).unwrap();
                 let within = |lower, upper| {
-                    let (tables, bounds) = (Arc::clone(&tables), Bounds { lower, upper });
+                    let (tables, bounds) =
+                        (Arc::clone(&tables), Bounds { lower, upper, ..Bounds::OPEN });
                     steps_of(finish(&mut CliqueSearch::new(tables, &position, bounds, lease())))
                 };
                 assert_eq!([within(0, u32::MAX), within(steps, steps)], [Some(steps); 2]);

@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub use breadth::Algorithm;
 pub use budget::{Lease, MemoryBudget, OutOfMemory, TimeSlice};
 
-use crate::puzzle::Move;
+use crate::puzzle::{Move, MoveSet};
 
 /// A search for a shortest solution.
 pub trait Search: Send {
@@ -60,16 +60,19 @@ pub enum SearchStatus {
     AboveUpperBound,
 }
 
-/// The lengths that a search has to consider.
+/// The solutions that a search has to consider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
     /// It is already proven that no solution is shorter.
     pub lower: u32,
     /// Longer solutions are of no interest.
     pub upper: u32,
+    /// It is already proven that no solution of interest starts with any other move. A search need not
+    /// make use of that.
+    pub first_moves: MoveSet,
 }
 
 impl Bounds {
     /// Nothing is known, and any length is of interest.
-    pub const OPEN: Bounds = Bounds { lower: 0, upper: u32::MAX };
+    pub const OPEN: Bounds = Bounds { lower: 0, upper: u32::MAX, first_moves: MoveSet::ALL };
 }

@@ -149,8 +149,11 @@ async fn best_numbering(
         }
         let rival = queue.peek().map_or(u32::MAX, |&Reverse((lower, _))| lower);
         let numbered = numberings.get(index.into()).expect("it is solvable");
-        let mut own =
-            Bounds { lower: bounds.lower, upper: rival.clamp(bounds.lower, bounds.upper) };
+        let mut own = Bounds {
+            lower: bounds.lower,
+            upper: rival.clamp(bounds.lower, bounds.upper),
+            ..Bounds::OPEN
+        };
         // One numbering's bounds are not the board's.
         let tracker = context.tracker.take();
         let found = standard_within(context, &numbered.position, &mut own).await;

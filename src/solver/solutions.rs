@@ -151,7 +151,8 @@ impl SolutionGraph {
                         Entry::Occupied(tried) => *tried.get(),
                         Entry::Vacant(untried) => {
                             let (child, steps) = (untried.key(), self.steps_left);
-                            let mut bounds = Bounds { lower: steps, upper: steps };
+                            let first_moves = child.metric().onward(slide.step());
+                            let mut bounds = Bounds { lower: steps, upper: steps, first_moves };
                             let solution = match is_known {
                                 true => Some(rest.to_vec()),
                                 false => (shortest_within(context, child, &mut bounds).await?)

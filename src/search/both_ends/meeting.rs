@@ -109,7 +109,7 @@ impl Meeting {
     fn search_from(&self, end: usize, pruning: impl Pruning<MAX_GROUPS, 4>) -> Box<dyn Search> {
         let End { position, partitions } = &self.ends[end];
         // A search rounds its lower bound up to a solution's parity, which this bound has.
-        let bounds = Bounds { lower: self.split.bound, upper: self.split.bound };
+        let bounds = Bounds { lower: self.split.bound, upper: self.split.bound, ..Bounds::OPEN };
         let lease = self.memory.lease();
         Box::new(AStarIdaStar::new(Arc::clone(partitions), pruning, position, bounds, lease))
     }

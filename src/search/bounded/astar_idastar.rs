@@ -8,6 +8,7 @@
 use std::{mem, sync::Arc};
 
 use super::{
+    automaton::AutomatonState,
     depth_first::{Leaves, NODES_PER_CLOCK_CHECK, Space},
     expand::{BATCH, Expander, Pruning},
     first_bound,
@@ -72,10 +73,11 @@ impl<const G: usize, const P: usize, R: Pruning<G, P>> AStarIdaStar<G, P, R> {
         bounds: Bounds,
         mut lease: Lease,
     ) -> Self {
-        let root = vectorized(
+        let mut root = vectorized(
             #[inline(always)]
             || Node::root(&partitions, position),
         );
+        root.automaton = AutomatonState::starting_with(bounds.first_moves);
         let bound = first_bound(root.cost().f.into(), bounds);
         let spare = spare::take::<Arc<Tree<G, P>>>();
         let spare = spare.filter(|tree| lease.resize(tree.bytes(0)).is_ok());
@@ -115,7 +117,13 @@ impl<const G: usize, const P: usize, R: Pruning<G, P>> AStarIdaStar<G, P, R> {
                 }
             }
             batch.clear();
-            tree.take_best(self.bound, best_first_batch(tree.nodes.len()), &mut batch);
+            // The last bound that is allowed mostly finds nothing, and then order does not matter.
+            let size = if self.bound == self.upper {
+                LARGEST_BATCH
+            } else {
+                best_first_batch(tree.nodes.len())
+            };
+            tree.take_best(self.bound, size, &mut batch);
             if batch.is_empty() {
                 self.bound += 2;
                 continue;

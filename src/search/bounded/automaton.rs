@@ -21,6 +21,11 @@ impl AutomatonState {
     /// No move has been made.
     pub const EMPTY: AutomatonState = AutomatonState(0b1111);
 
+    /// No move has been made, and only these may be.
+    pub const fn starting_with(moves: MoveSet) -> AutomatonState {
+        AutomatonState(moves.bits() as u32)
+    }
+
     /// The moves of `legal` that complete no redundant sequence.
     #[inline(always)]
     pub fn allowed(self, legal: MoveSet) -> MoveSet {

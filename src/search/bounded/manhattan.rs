@@ -194,6 +194,7 @@ struct Iteration {
     board: WorkingBoard,
     estimate: u16,
     bound: u32,
+    first_moves: MoveSet,
 }
 
 impl Subtrees for Iteration {
@@ -205,7 +206,7 @@ impl Subtrees for Iteration {
         path.push(PathEntry {
             automaton: AutomatonState::EMPTY,
             estimate: self.estimate,
-            untried: self.board.moves(),
+            untried: self.board.moves() & self.first_moves,
             undo: (Move::Up, 0, 0),
         });
         Walk { board: self.board.clone(), bound: self.bound, path, passed: 0, claimed: None }
@@ -259,8 +260,12 @@ impl IdaStar {
         let board = WorkingBoard::new(position);
         let conflicts: u32 = board.conflicts.iter().map(|&count| u32::from(count)).sum();
         let estimate = position.manhattan() + 2 * conflicts;
-        let first =
-            Iteration { board, estimate: estimate as u16, bound: first_bound(estimate, bounds) };
+        let first = Iteration {
+            board,
+            estimate: estimate as u16,
+            bound: first_bound(estimate, bounds),
+            first_moves: bounds.first_moves,
+        };
         IdaStar { sweep: sweep(first), upper: bounds.upper, nodes: 0, lease }
     }
 }

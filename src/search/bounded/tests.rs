@@ -46,12 +46,12 @@ fn check(position: &Position, start: impl Fn(Bounds) -> Box<dyn Search>) {
     assert!(start(Bounds::OPEN).lower_bound() <= distance);
     let lowers = [0, distance.saturating_sub(1), distance];
     for (lower, upper) in lowers.into_iter().zip([u32::MAX, distance + 1, distance]) {
-        let moves = solution(start(Bounds { lower, upper }));
+        let moves = solution(start(Bounds { lower, upper, ..Bounds::OPEN }));
         assert_eq!(moves.len() as u32, distance, "{position:?}");
         assert!(position.is_solved_by(&moves));
     }
     if let Some(upper) = distance.checked_sub(1) {
-        let too_low = start(Bounds { lower: 0, upper });
+        let too_low = start(Bounds { lower: 0, upper, ..Bounds::OPEN });
         assert_eq!(finish(too_low), SearchStatus::AboveUpperBound);
     }
 }

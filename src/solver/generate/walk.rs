@@ -108,7 +108,8 @@ async fn measure(
 ) -> Result<Measured, Limit> {
     let shorter = match most.checked_sub(if position.has_parity() { 2 } else { 1 }) {
         Some(upper) => {
-            shortest_within(context, position, &mut Bounds { lower: least, upper }).await?
+            shortest_within(context, position, &mut Bounds { lower: least, upper, ..Bounds::OPEN })
+                .await?
         }
         None => None,
     };

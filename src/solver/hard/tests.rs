@@ -107,8 +107,10 @@ fn best_moves_are_those_after_which_the_forward_search_finds_a_shorter_solution(
     for (position, distance) in &BOARDS[..2] {
         let best = solve(&solver, position).best_moves().unwrap();
         for step in position.shape().moves(position.blank()) {
-            let (mut child, bounds) =
-                (position.clone(), Bounds { lower: distance - 1, upper: distance - 1 });
+            let (mut child, bounds) = (
+                position.clone(),
+                Bounds { lower: distance - 1, upper: distance - 1, ..Bounds::OPEN },
+            );
             child.slide(step);
             let is_best = forward(&solver, &child, bounds).unwrap().0.is_some();
             assert_eq!(best.contains(frame().user_move(step)), is_best);
