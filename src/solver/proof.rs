@@ -228,6 +228,7 @@ impl<'a> Proof<'a> {
         let Method::Tables(goal_tables) = &self.method else { return None };
         let is_late = context.spent() >= context.limit / 2;
         if !TableSet::BOTH_ENDS_CELLS.contains(&self.position.shape().cells())
+            || context.spent() < HEAD_START
             || may_wait && self.spent_with_tables < HEAD_START
             || context.time_left() < HEAD_START
         {

@@ -29,6 +29,8 @@ struct State {
     count: u64,
     time_left: Duration,
     nodes: u64,
+    /// How often the memory has been released, so that a shortener that was running then can do so too.
+    releases: u64,
 }
 
 struct Member {
@@ -43,7 +45,8 @@ impl Team {
         let first = Box::new(Shortener::new(position, memory.lease()));
         let best = first.best().to_vec();
         let paused = vec![Member { number: 0, slices: 0, shortener: first }];
-        let state = State { best, paused, count: 1, time_left: Duration::ZERO, nodes: 0 };
+        let state =
+            State { best, paused, count: 1, time_left: Duration::ZERO, nodes: 0, releases: 0 };
         Team { position: position.clone(), memory: Arc::clone(memory), state: state.into() }
     }
 
@@ -73,7 +76,9 @@ impl Team {
 
     /// Abandons the passes under way, and frees their memory.
     pub fn release_memory(&self) {
-        self.state.lock().paused.iter_mut().for_each(|member| member.shortener.release_memory());
+        let mut state = self.state.lock();
+        state.releases += 1;
+        state.paused.iter_mut().for_each(|member| member.shortener.release_memory());
     }
 
     /// Takes the count of the boards generated since it was last taken.
@@ -94,7 +99,8 @@ impl SharedWork for Team {
         state.paused.sort_by_key(|member| Reverse((member.number >= self.core(), member.slices)));
         let mut member = state.paused.pop().expect("a shortener is paused");
         member.shortener.adopt(&state.best);
-        let (time_left, before) = (state.time_left, member.shortener.nodes());
+        let (time_left, releases, before) =
+            (state.time_left, state.releases, member.shortener.nodes());
         drop(state);
 
         member.shortener.run(slice, time_left);
@@ -102,6 +108,9 @@ impl SharedWork for Team {
         self.offer(member.shortener.best());
         let mut state = self.state.lock();
         state.nodes += member.shortener.nodes() - before;
+        if state.releases != releases {
+            member.shortener.release_memory();
+        }
         state.paused.push(member);
         true
     }

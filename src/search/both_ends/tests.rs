@@ -161,6 +161,11 @@ fn the_split_the_filter_the_threads_and_the_pauses_never_change_a_5x4_distance()
 }
 
 #[test]
+fn nor_do_they_change_a_distance_on_two_long_rows() {
+    check_walks(&Databases::weak("9x2", 5), "9x2".parse().unwrap(), 30, 130);
+}
+
+#[test]
 fn a_search_that_is_dropped_at_any_pause_gives_all_its_memory_back() {
     let (databases, mut rng) = (Databases::weak("4x4", 4), Rng::with_seed(3));
     let start = Position::random(Layout::corner("4x4".parse().unwrap()), &mut rng);

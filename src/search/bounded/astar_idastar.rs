@@ -56,6 +56,8 @@ pub struct AStarIdaStar<const G: usize, const P: usize, R: Pruning<G, P>> {
     tree: Arc<Tree<G, P>>,
     /// The IDA* iteration that is under way, if the tree is full.
     sweep: Option<Arc<Sweep<Leaves<G, P, R>>>>,
+    /// How many threads the lease has stacks for.
+    most_walks: usize,
     /// The moves from the start to the tree's root.
     moves: Vec<Move>,
     bound: u32,
@@ -88,6 +90,7 @@ impl<const G: usize, const P: usize, R: Pruning<G, P>> AStarIdaStar<G, P, R> {
             space: Arc::new(Space { partitions, neighbours, pruning }),
             tree,
             sweep: None,
+            most_walks: 1,
             moves: Vec::new(),
             bound,
             upper: bounds.upper.min(u16::MAX.into()),
@@ -139,7 +142,7 @@ impl<const G: usize, const P: usize, R: Pruning<G, P>> AStarIdaStar<G, P, R> {
     fn begin_sweep(&mut self, order: Vec<u32>) {
         let (space, tree, count) = (Arc::clone(&self.space), Arc::clone(&self.tree), order.len());
         let leaves = Leaves { space, tree, order, bound: self.bound as u16 };
-        self.sweep = Some(Arc::new(Sweep::new(leaves, count)));
+        self.sweep.insert(Arc::new(Sweep::new(leaves, count))).limit_walks(self.most_walks);
     }
 }
 
@@ -180,7 +183,14 @@ impl<const G: usize, const P: usize, R: Pruning<G, P>> Search for AStarIdaStar<G
                 continue;
             };
             if !sweep.run(slice) {
-                self.lease.resize(self.lease.bytes().max(self.tree.bytes(0) + sweep.bytes()))?;
+                let ((walks, stack), tree, held) =
+                    (sweep.walks(), self.tree.bytes(0), self.lease.bytes());
+                self.lease.resize(held.max(tree + stack))?;
+                // More threads may join only once their stacks are leased too.
+                if self.lease.resize(held.max(tree + 2 * walks * stack.max(tree / 2))).is_ok() {
+                    self.most_walks = self.most_walks.max(2 * walks);
+                    sweep.limit_walks(self.most_walks);
+                }
                 return Ok(SearchStatus::Paused);
             }
             self.nodes += sweep.nodes();

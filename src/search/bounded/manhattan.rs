@@ -279,7 +279,8 @@ impl Search for IdaStar {
     fn run(&mut self, slice: TimeSlice) -> Result<SearchStatus, OutOfMemory> {
         while self.lower_bound() <= self.upper {
             if !self.sweep.run(slice) {
-                self.lease.resize(self.sweep.bytes())?;
+                let (walks, bytes) = self.sweep.walks();
+                self.lease.resize(walks * bytes)?;
                 return Ok(SearchStatus::Paused);
             } else if let Some(moves) = self.sweep.solution() {
                 return Ok(SearchStatus::Solved(moves));

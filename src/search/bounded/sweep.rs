@@ -5,7 +5,7 @@
 use std::{
     collections::VecDeque,
     ops::Range,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     thread,
 };
 
@@ -66,8 +66,9 @@ impl<S> Claims<S> {
 
 struct Walks<W> {
     paused: VecDeque<W>,
-    /// The walks that have started and not ended. One that panics never ends, and so proves nothing.
+    /// The walks that have started and not ended, and how many there may be.
     unfinished: usize,
+    most: usize,
     /// Whether any walk has ended, so that a new one would find nothing to claim.
     is_drained: bool,
     nodes: u64,
@@ -79,6 +80,8 @@ pub struct Sweep<S: Subtrees> {
     subtrees: S,
     claims: Claims<S::Solution>,
     walks: Mutex<Walks<S::Walk>>,
+    /// Whether a walk has panicked, and so left its subtrees unsearched.
+    is_poisoned: AtomicBool,
 }
 
 impl<S: Subtrees> Sweep<S> {
@@ -86,17 +89,30 @@ impl<S: Subtrees> Sweep<S> {
     pub fn new(subtrees: S, count: usize) -> Sweep<S> {
         let claims = Claims { next: 0.into(), end: count.into(), solution: None.into() };
         let paused = VecDeque::new();
-        let walks = Walks { paused, unfinished: 0, is_drained: false, nodes: 0, largest_bytes: 0 };
-        Sweep { subtrees, claims, walks: walks.into() }
+        let walks = Walks {
+            paused,
+            unfinished: 0,
+            most: usize::MAX,
+            is_drained: false,
+            nodes: 0,
+            largest_bytes: 0,
+        };
+        Sweep { subtrees, claims, walks: walks.into(), is_poisoned: false.into() }
     }
 
     pub fn subtrees(&self) -> &S {
         &self.subtrees
     }
 
+    /// Lets no more than so many threads work at once. Walks that have started go on.
+    pub fn limit_walks(&self, most: usize) {
+        self.walks.lock().most = most;
+    }
+
     /// Works until the slice is over or every thread is done. Returns whether they are.
     pub fn run(&self, slice: TimeSlice) -> bool {
         loop {
+            assert!(!self.is_poisoned.load(Relaxed), "another thread has panicked in this search");
             let has_worked = self.work(slice);
             if self.walks.lock().unfinished == 0 {
                 return true;
@@ -119,10 +135,21 @@ impl<S: Subtrees> Sweep<S> {
         self.walks.lock().nodes
     }
 
-    /// About the memory that the walks hold.
-    pub fn bytes(&self) -> usize {
+    /// How many walks there are, and the most memory that one has held.
+    pub fn walks(&self) -> (usize, usize) {
         let walks = self.walks.lock();
-        walks.unfinished * walks.largest_bytes
+        (walks.unfinished, walks.largest_bytes)
+    }
+}
+
+/// Sets a flag if it is dropped by a panic.
+struct Poison<'a>(&'a AtomicBool);
+
+impl Drop for Poison<'_> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0.store(true, Relaxed);
+        }
     }
 }
 
@@ -130,12 +157,13 @@ impl<S: Subtrees> SharedWork for Sweep<S> {
     fn work(&self, slice: TimeSlice) -> bool {
         let mut walks = self.walks.lock();
         let paused = walks.paused.pop_front();
-        if paused.is_none() && walks.is_drained {
+        if paused.is_none() && (walks.is_drained || walks.unfinished >= walks.most) {
             return false;
         }
         walks.unfinished += usize::from(paused.is_none());
         drop(walks);
 
+        let _poison = Poison(&self.is_poisoned);
         let mut walk = paused.unwrap_or_else(|| self.subtrees.start());
         let (nodes, has_more) = self.subtrees.walk(&mut walk, &self.claims, slice);
         let mut walks = self.walks.lock();
@@ -148,5 +176,38 @@ impl<S: Subtrees> SharedWork for Sweep<S> {
             walks.is_drained = true;
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{panic, time::Duration};
+
+    use super::*;
+
+    /// Its first walk panics.
+    struct Faulty(AtomicBool);
+
+    impl Subtrees for Faulty {
+        type Walk = ();
+        type Solution = ();
+
+        fn start(&self) {}
+
+        fn bytes((): &()) -> usize {
+            0
+        }
+
+        fn walk(&self, (): &mut (), _: &Claims<()>, _: TimeSlice) -> (u64, bool) {
+            assert!(self.0.swap(true, Relaxed), "on purpose");
+            (0, false)
+        }
+    }
+
+    #[test]
+    fn a_helper_that_panics_fails_the_whole_sweep() {
+        let (sweep, slice) = (Sweep::new(Faulty(false.into()), 1), TimeSlice::of(Duration::ZERO));
+        assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| sweep.work(slice))).is_err());
+        assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| sweep.run(slice))).is_err());
     }
 }

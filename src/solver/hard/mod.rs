@@ -27,7 +27,7 @@ use crate::{
 /// The beams' time before anything is predicted.
 const FIRST_BEAMS: Duration = Duration::from_millis(6);
 
-/// The beams' share of the predicted time: before the partitions are chosen, and in the end. A solution
+/// A round of beams' share of the predicted time: before the partitions are chosen, and in the end. A solution
 /// that is two moves too long makes the proof several times as long.
 const EARLY_BEAM_SHARE: f64 = 0.02;
 const BEAM_SHARE: f64 = 0.1;
@@ -67,9 +67,9 @@ const REHEARSED: Duration = Duration::from_secs(1);
 /// A search is expected to fit the time left if it is predicted to take no more than this share.
 const FITTING_SHARE: f64 = 0.9;
 
-/// If any solution will do and the proof will not fit, the lower bound gets this share of the limit,
-/// and the beams get the rest.
-const LOWER_BOUND_SHARE: f64 = 0.2;
+/// If any solution will do and the proof will not fit, the lower bound gets at most this share of the
+/// limit, and the beams get the rest. It aims for half as much, since a search that is cut short is lost.
+const LOWER_BOUND_SHARE: f64 = 0.4;
 
 pub(super) struct HardProof<'a> {
     position: &'a Position,
@@ -177,8 +177,8 @@ impl<'a> HardProof<'a> {
                 self.search(context, team, split, time_left).await?;
             } else if !lower_bound_time.is_zero() {
                 let most = std::mem::take(&mut lower_bound_time).min(time_left);
-                let split = self.highest_split(context, target, most);
-                self.search(context, team, split, 2 * most).await?;
+                let split = self.highest_split(context, target, most / 2);
+                self.search(context, team, split, most).await?;
             } else {
                 self.shorten(context, team, time_left).await;
             }
@@ -310,7 +310,10 @@ impl<'a> HardProof<'a> {
             return Ok(());
         }
         let (cache, set) = (&context.engine.tables, TableSet::Catalogue(self.position.shape()));
-        let saving = at_stake.mul_f64(CATALOGUE_SAVING * context.workers() as f64);
+        // A proof that will not fit even with the catalogue gains little by it.
+        let will_fit = needed.mul_f64(1.0 - CATALOGUE_SAVING) <= context.time_left();
+        let saving =
+            at_stake.mul_f64(CATALOGUE_SAVING * context.workers() as f64) * u32::from(will_fit);
         let catalogue =
             match cache.wish(set, Wish { saving, is_urgent: false, may_wait: self.needs_proof }) {
                 Some(pending) => context.wait_for(pending).await.ok(),

@@ -85,7 +85,7 @@ fn neither_the_workers_nor_the_memory_nor_accepting_any_solution_changes_a_prove
     let solvers = [
         solver(1, None),
         solver(3, None),
-        solver(2, Some(4 << 20)),
+        solver(12, Some(4 << 20)),
         solver(2, None).with_options(any),
     ];
     for (position, distance) in &*BOARDS {
