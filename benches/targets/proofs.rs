@@ -26,7 +26,7 @@ const EASIEST: [u32; 10] = [38, 40, 44, 25, 32, 37, 30, 13, 1, 28];
 const HARD: u32 = 31;
 
 /// So many boards are drawn from the easiest quarter of the uniform ones.
-const DRAWN: usize = 5;
+const DRAWN: usize = 3;
 
 fn standard(id: u32) -> Published {
     boards::published("korf-felner50.tsv").swap_remove(id as usize - 1)

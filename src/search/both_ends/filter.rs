@@ -1,5 +1,9 @@
 //! A Bloom filter of boards that threads share. All of a board's bits are in one word, so that it
 //! costs one cache miss (Putze, Sanders and Singler, 2007).
+//!
+//! In a filter of gigabytes, finding a word's page costs far more than reading the word. So a board's
+//! first cells alone choose a block of a few pages, and the whole board chooses the word there. Boards
+//! that a search meets close together often have the same first cells.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -16,6 +20,11 @@ use crate::{
 const WORDS_PER_PAGE: usize = 1 << 9;
 const WORDS_PER_HUGE_PAGE: usize = 1 << 18;
 
+/// The cells that choose a block, and the words in a block. Fewer cells or words would fill the
+/// blocks less evenly.
+const BLOCK_CELLS: usize = 8;
+const BLOCK_WORDS: usize = 1 << 12;
+
 /// A random odd number for each four cells, and one to mix with.
 const FACTORS: [u64; 7] = [
     0x9e37_79b9_7f4a_7c15,
@@ -28,15 +37,17 @@ const FACTORS: [u64; 7] = [
 ];
 const MIXER: u64 = 0x5899_65cc_7537_4cc3;
 
-/// A hash that is linear in the pieces, so that a child's follows from its parent's.
+/// Hashes of a board's first cells and of all of it. They are linear in the pieces, so that a child's
+/// follow from its parent's.
 #[derive(Clone, Copy, Default)]
-pub struct BoardHash(u64);
+pub struct BoardHash([u64; 2]);
 
-/// What a piece adds to the hash on each cell, for each 1 of its number.
-static WEIGHTS: [u64; 32] = {
-    let (mut weights, mut cell) = ([0; _], 0);
+/// What a piece adds to each hash on each cell, for each 1 of its number.
+static WEIGHTS: [[u64; 2]; 32] = {
+    let (mut weights, mut cell) = ([[0; 2]; _], 0);
     while cell < 4 * FACTORS.len() {
-        weights[cell] = FACTORS[cell / 4] << (8 * (cell % 4));
+        let weight = FACTORS[cell / 4] << (8 * (cell % 4));
+        weights[cell] = [if cell < BLOCK_CELLS { weight } else { 0 }, weight];
         cell += 1;
     }
     weights
@@ -45,20 +56,32 @@ static WEIGHTS: [u64; 32] = {
 impl BoardHash {
     #[inline(always)]
     pub fn of(homes: &[Cell]) -> BoardHash {
-        let mut hash = 0u64;
-        for (&four, factor) in homes.as_chunks().0.iter().zip(FACTORS) {
-            hash = hash.wrapping_add(factor.wrapping_mul(u32::from_le_bytes(four).into()));
+        let (mut first, mut all) = (0, 0u64);
+        for (at, (&four, factor)) in homes.as_chunks().0.iter().zip(FACTORS).enumerate() {
+            all = all.wrapping_add(factor.wrapping_mul(u32::from_le_bytes(four).into()));
+            if at < BLOCK_CELLS / 4 {
+                first = all;
+            }
         }
-        BoardHash(hash)
+        BoardHash([first, all])
     }
 
-    /// The hash after two pieces, each given with its cell, are exchanged.
+    /// The hashes after two pieces, each given with its cell, are exchanged.
     #[inline(always)]
-    pub fn exchanged(self, [(a, on_a), (b, on_b)]: [(Cell, Cell); 2]) -> BoardHash {
-        let weight = WEIGHTS[a as usize % 32].wrapping_sub(WEIGHTS[b as usize % 32]);
+    pub fn exchanged(mut self, [(a, on_a), (b, on_b)]: [(Cell, Cell); 2]) -> BoardHash {
         let change = u64::from(on_b).wrapping_sub(on_a.into());
-        BoardHash(self.0.wrapping_add(weight.wrapping_mul(change)))
+        for (at, hash) in self.0.iter_mut().enumerate() {
+            let weight = WEIGHTS[a as usize % 32][at].wrapping_sub(WEIGHTS[b as usize % 32][at]);
+            *hash = hash.wrapping_add(weight.wrapping_mul(change));
+        }
+        self
     }
+}
+
+/// A number below `end`, from a hash's high bits.
+#[inline(always)]
+fn scaled(hash: u64, end: usize) -> usize {
+    ((u128::from(hash) * end as u128) >> 64) as usize
 }
 
 /// A board's word, which is being prefetched, and its bits there.
@@ -99,10 +122,12 @@ impl Filter {
 
     #[inline(always)]
     pub fn slot(&self, hash: BoardHash) -> Slot<'_> {
-        let wide = |a: u64, b: u64| u128::from(a) * u128::from(b);
-        let product = wide(hash.0, MIXER);
+        let product = u128::from(hash.0[1]) * u128::from(MIXER);
         let mixed = product as u64 ^ (product >> 64) as u64;
-        let word = &self.words[(wide(mixed, self.words.len() as u64) >> 64) as usize];
+        // Blocks overlap, which evens out their load.
+        let block = BLOCK_WORDS.min(self.words.len());
+        let word =
+            &self.words[scaled(hash.0[0], self.words.len() - block + 1) + scaled(mixed, block)];
         prefetch(word);
         let bit = |index: u32| 1u64.wrapping_shl((mixed >> (6 * index)) as u32);
         Slot { word, bits: bit(0) | bit(1) | bit(2) | bit(3) }

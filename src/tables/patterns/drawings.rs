@@ -3,7 +3,8 @@
 //! A drawing marks each tile's home with its group's letter, and the blank's with a dot. Compact
 //! groups are best, since tiles get in the way of those whose homes are near their own. A pair is
 //! best when the two cut the board in different places. On 10×2 and from 21 cells up, each pair had
-//! the fewest sampled nodes, within the sampling's error, of those tried with the blank in a corner.
+//! the fewest sampled nodes, within the sampling's error, of those tried: on 5×5 for each goal class,
+//! and elsewhere with the blank in a corner.
 
 use crate::puzzle::Layout;
 
@@ -30,6 +31,18 @@ fn drawings(layout: Layout) -> [&'static str; 2] {
         // The transposition of the first partition would need a third large table here.
         (4, 4) if layout.blank() == 1 => ["a.aa/aaaa/bbbb/bbbb", "c.bb/aabb/aabb/aabb"],
         (4, 4) => [".aaa/aaaa/bbbb/bbbb", ".abb/aabb/aabb/aabb"],
+        (5, 5) if layout.blank() == 1 => {
+            ["a.abb/aaabb/ccabb/ccddd/ccddd", "a.abb/aabbb/aabcc/ddccc/ddddc"]
+        }
+        (5, 5) if layout.blank() == 2 => {
+            ["aa.ab/aaabb/ccbbb/ccddd/ccddd", "ab.bb/aabbb/aaacc/dddcc/dddcc"]
+        }
+        (5, 5) if layout.blank() == 7 => {
+            ["aaaab/aa.bb/ccbbb/ccddd/ccddd", "abbbb/aa.bb/aaacc/dddcc/dddcc"]
+        }
+        (5, 5) if layout.blank() == 12 => {
+            ["aaabb/aaabb/cc.bb/ccddd/ccddd", "aabbb/aabbb/aa.cc/dddcc/dddcc"]
+        }
         (5, 5) => [".aabb/aaabb/ccabb/ccddd/ccddd", ".accc/aaccc/aaadd/bbbdd/bbbdd"],
         _ => panic!("{layout} has no pattern tables"),
     }
