@@ -45,7 +45,7 @@ pub fn for_note(note: &Note) -> String {
 pub fn for_unanswered(answer: Answer) -> String {
     let cause = match (answer.outcome(), answer.limit()) {
         (Outcome::LimitReached, Limit::Time) => "the time limit was reached",
-        (Outcome::LimitReached, Limit::Memory) => "the memory limit was reached",
+        (Outcome::LimitReached, Limit::Memory) => "the memory limit (--search-memory) was reached",
         _ => return answer.detail().to_owned(),
     };
     format!("{cause}; --accept-suboptimal gives a solution that may not be the shortest")

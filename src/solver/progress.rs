@@ -75,7 +75,7 @@ impl fmt::Display for Roughly {
 /// The end of a sentence about a board that ran out of time, given its suggested time limit.
 #[doc(hidden)]
 pub fn time_limit_advice(suggested: Option<Duration>) -> String {
-    let advise = |limit| format!(", and a proof needs a time limit of {}", Roughly(limit));
+    let advise = |limit| format!(". For a proof, raise the time limit to {}", Roughly(limit));
     suggested.map(advise).unwrap_or_default()
 }
 

@@ -19,7 +19,7 @@ pub struct Region {
 const ROWS: usize = 512;
 
 /// The filter has this many bits for each node that is expanded into it, if memory allows, and at
-/// least the second. At the first, false positives add about 2% to the nodes, and at the second 15%.
+/// least the second. With fewer, its false positives would add more nodes than a smaller share does.
 const BITS_PER_NODE: f64 = 8.0;
 const LEAST_BITS_PER_NODE: f64 = 3.0;
 
