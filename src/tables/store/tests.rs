@@ -10,7 +10,7 @@ use crate::tables::TableBuild;
 /// Three tables of one size.
 static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
     let mut ids: Vec<_> =
-        Layout::all("7x3".parse().unwrap()).flat_map(TableId::of_layout).collect();
+        Layout::all("6x3".parse().unwrap()).flat_map(TableId::of_layout).collect();
     ids.retain(|id| matches!(id, TableId::Pattern(pattern) if pattern.tiles() == 5));
     ids.sort();
     ids.dedup();
