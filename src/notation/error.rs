@@ -54,6 +54,8 @@ pub enum ReadError {
     TwoGoals(String, String),
     #[error("{0} holds a second board, which may or may not be the goal")]
     UnclearGoal(String),
+    #[error("the board on line {0} may or may not be the goal")]
+    UnclearHeading(u64),
     #[error("{0} has a goal inside it")]
     InnerGoal(String),
     #[error("{0} is {1}, which may be the blank's number")]
@@ -70,9 +72,7 @@ pub enum ReadError {
     TwoSolutions(String, String),
     #[error("no goal follows this board")]
     NoGoal,
-    #[error(
-        "no board follows the last `goal` or `end`: if such lines only end boards, remove them"
-    )]
+    #[error("no board follows the last heading that names a goal")]
     EmptyGoal,
     #[error("no board goes with this goal")]
     NoStart,

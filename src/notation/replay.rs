@@ -127,8 +127,10 @@ pub struct Replayer<'a> {
     in_arrows: Option<bool>,
     /// The text from a joining arrow that no move has followed yet.
     joint: Option<&'a str>,
+    /// Whether two moves have had `→` between them, and whether two have had no arrow.
+    gaps: (bool, bool),
     /// The last number in a numbered list of moves.
-    ordinal: usize,
+    ordinal: Option<usize>,
     /// Whether a parenthesis has opened, so that `1)` may end a tuple.
     in_tuple: bool,
 }
@@ -148,7 +150,8 @@ impl<'a> Replayer<'a> {
             replay,
             in_arrows,
             joint,
-            ordinal: 0,
+            gaps: (false, false),
+            ordinal: None,
             in_tuple: false,
         }
     }
@@ -231,11 +234,17 @@ impl<'a> Replayer<'a> {
         if *self.in_arrows.get_or_insert(is_arrow) != is_arrow {
             return Err(unclear_arrow(whole));
         }
+        // `→` only joins moves if it joins them all.
+        self.gaps.0 |= self.joint.is_some_and(|joint| joint.starts_with('→'));
+        self.gaps.1 |= self.joint.is_none() && self.moves > 0;
+        if self.gaps == (true, true) {
+            return Err(unclear_arrow(self.joint.unwrap_or(whole)));
+        }
         (self.text, self.joint) = (strip_word(whole, NAMES[step as usize].0).unwrap_or(rest), None);
         match split_number(self.text) {
             None => Ok(Some((written, 1))),
             Some((0, _)) => Err(MovesError::EmptyRun),
-            Some((number, rest)) if self.ordinal > 0 && self.is_ordinal(number, rest) => {
+            Some((number, rest)) if self.ordinal.is_some() && self.is_ordinal(number, rest) => {
                 Ok(Some((written, 1)))
             }
             Some((length, rest)) => {
@@ -267,7 +276,7 @@ impl<'a> Replayer<'a> {
         let (number, rest) = split_number(whole).unwrap_or((0, whole));
         self.text = rest;
         if self.is_ordinal(number, rest) {
-            (self.text, self.ordinal) = (&rest[1..], number);
+            (self.text, self.ordinal) = (&rest[1..], Some(number));
             return Ok(None);
         } else if self.notation != Notation::Number {
             return Err(MovesError::UnexpectedNumber(excerpt(whole)));
@@ -284,16 +293,18 @@ impl<'a> Replayer<'a> {
         Ok(Some((Written::Number(number), 1)))
     }
 
-    /// Whether `number`, with `rest` after it, is the next of `1.`, `2.` and so on.
+    /// Whether `number`, with `rest` after it, is the next of `1.`, `2.` and so on, which may start at 0.
     #[inline]
     fn is_ordinal(&self, number: usize, rest: &str) -> bool {
         let is_marked = match (rest.as_bytes(), self.notation) {
             ([b')', ..], Notation::Number) if self.in_tuple => false,
             ([b'.' | b')' | b':', b' ' | b'\t' | b'*', _, ..], Notation::Number) => true,
             ([b'.' | b')' | b':', _, ..], Notation::Blank | Notation::Tile) => true,
+            ([b' ', b'-', b' ', ..], Notation::Blank | Notation::Tile) => true,
             _ => false,
         };
-        is_marked && number == self.ordinal + 1 && (self.ordinal > 0 || self.replay.steps == 0)
+        let is_first = number <= 1 && self.replay.steps == 0;
+        is_marked && self.ordinal.map_or(is_first, |last| number == last + 1)
     }
 }
 

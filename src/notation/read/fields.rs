@@ -8,6 +8,9 @@ use crate::notation::{ReadError, excerpt};
 /// The fewest columns that hold a board, a tile each. Fewer are more likely to head a grid.
 const MIN_RUN: usize = 6;
 
+/// A longer value is prose, which neither labels the record nor gives its size.
+pub(super) const MAX_LABEL_BYTES: usize = 24;
+
 /// A record's values, and what their names mean. The names are kept from one record to the next.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fields {
@@ -42,6 +45,9 @@ pub(super) struct Column {
     pub role: Role,
     pub span: Range<usize>,
     pub is_plain_side: bool,
+    /// Whether it is the side of some inner object, such as `search.width`, which may not be the board.
+    pub is_inner_side: bool,
+    pub may_name_blank: bool,
     /// The fields of the span, by the numbers in their names.
     order: Vec<usize>,
     /// The length of a run's rows, where names such as `r0c0` show them.
@@ -69,7 +75,7 @@ impl Fields {
                     _ => stem(&names[0]).trim_matches(|c: char| !c.is_alphabetic()).to_owned(),
                 };
                 let role = match Role::of_field(&name) {
-                    Role::Other if names.len() > 1 => Role::Board,
+                    Role::Other | Role::Width | Role::Size if names.len() > 1 => Role::Board,
                     role => role,
                 };
                 // Programs that sort names put `t10` before `t2`.
@@ -78,8 +84,19 @@ impl Fields {
                 order.sort_by_cached_key(|&index| numbers_in(&self.names[index]));
                 let row = |&index: &usize| self.names[index].trim_end_matches(char::is_numeric);
                 let width = order.iter().take_while(|index| row(index) == row(&order[0])).count();
-                let is_plain_side = Role::is_plain_side(&name);
-                self.columns.push(Column { name, role, span, is_plain_side, order, width });
+                let is_side = Role::is_plain_side(&name);
+                let parent = name.rsplit_once('.').map(|(parent, _)| Role::of_field(parent));
+                let is_own = parent.is_none_or(|role| role.is_board() || role == Role::Size);
+                self.columns.push(Column {
+                    is_plain_side: is_side && is_own,
+                    is_inner_side: is_side && !is_own,
+                    may_name_blank: Role::may_name_blank(&name),
+                    name,
+                    role,
+                    span,
+                    order,
+                    width,
+                });
             }
         }
         let has = |name: &str| self.names.iter().any(|own| own == name);
@@ -164,9 +181,12 @@ impl Fields {
     pub fn label(&self) -> Option<Role> {
         let mut labels = self.with_role(Role::Id).chain(self.with_role(Role::Other));
         let role = labels.find_map(|column| {
-            match self.get(column.span.start)?.trim_ascii().to_ascii_lowercase().as_str() {
-                "start" | "initial" => Some(Role::Start),
-                "goal" | "target" | "final" | "end" => Some(Role::NearGoal),
+            let text = self.get(column.span.start).filter(|text| text.len() <= MAX_LABEL_BYTES)?;
+            // `input` and `scrambled` are also kinds of record, which no goal need follow.
+            let is_start = || ["start", "init"].iter().any(|s| text.to_lowercase().contains(s));
+            match Role::of_heading(text) {
+                Role::Start if is_start() => Some(Role::Start),
+                Role::Goal => Some(Role::NearGoal),
                 _ => None,
             }
         });
@@ -177,6 +197,14 @@ impl Fields {
     pub fn is_bare_run(&self) -> bool {
         let is_flat = |run: &Column| run.width == self.names.len().max(2) && run.order.is_sorted();
         matches!(&self.columns[..], [run] if is_flat(run) && !run.name.is_empty())
+    }
+
+    /// Whether the names are pandas' index and more numbers than a square has cells, so that the rows
+    /// are lines of tiles with values beside them.
+    pub fn is_frame_with_margins(&self) -> bool {
+        let is_oblong = |count: usize| count > 9 && count.isqrt().pow(2) != count;
+        matches!(&self.columns[..], [index, run]
+            if index.name.is_empty() && run.name.is_empty() && is_oblong(run.span.len()))
     }
 
     pub fn moves(&self) -> Result<&str, ReadError> {

@@ -27,18 +27,18 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// The next grid or line of tiles from `at` on, past any titles and lone numbers.
-    pub fn below(source: &mut Source, mut at: usize, options: &ReadOptions) -> Option<Grid> {
+    /// The next grid or line of tiles from `at` on, past any titles and lone numbers. Moves `at` to its end.
+    pub fn below(source: &mut Source, at: &mut usize, options: &ReadOptions) -> Option<Grid> {
         let mut grid = Grid::default();
         for _ in 0..Shape::MAX_SIDE {
-            let text = source.look_ahead(&mut at)?;
+            let text = source.look_ahead(at)?;
             if let Line::Tiles(head) =
                 Line::read(text, &mut grid.rows[0], Margins::default(), options)
             {
                 match stands_alone(&grid.rows[0], options.width) {
                     true if head.size.is_some() => continue,
                     true => grid.height = 1,
-                    false => _ = grid.gather(source, at, (false, Role::Other), options),
+                    false => *at = grid.gather(source, *at, (false, Role::Other), options),
                 }
                 return Some(grid);
             }

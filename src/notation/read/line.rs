@@ -1,9 +1,10 @@
 //! What one line of plain text is, taken by itself.
 
+use super::heading::{self, Heading};
 use super::{ReadOptions, margins::Margins, names::Role, size::Size};
 use crate::notation::row::{Row, is_decoration, is_free_row};
 use crate::notation::token::Kind;
-use crate::notation::{ReadError, excerpt};
+use crate::notation::{GoalSpec, ReadError, excerpt};
 
 /// The kinds of line.
 pub(super) enum Line<'a> {
@@ -95,6 +96,9 @@ impl<'a> Line<'a> {
                 _ => ("", text),
             },
         };
+        if comment.len() > 9 && states_other_goal(comment, blank) && !options.goal_is_given {
+            return Line::Fault(ReadError::TwoOnALine);
+        }
         let words = tiles.trim_start_matches(|c: char| !c.is_alphabetic());
         let mut roles = [label, comment, words].into_iter().map(Role::of_heading);
         let role = roles.find(|&role| role != Role::Other).unwrap_or_default();
@@ -106,6 +110,14 @@ impl<'a> Line<'a> {
         let label = if label.is_empty() { id } else { label };
         Line::Tiles(Head { label, tiles, role, size, has_margins: margins.any() })
     }
+}
+
+/// Whether a comment spells out a goal that is not the usual one.
+fn states_other_goal(comment: &str, blank: Option<&str>) -> bool {
+    let heading = Heading::parse(comment);
+    let is_other = |goal: GoalSpec| goal != GoalSpec::Standard;
+    heading.goal(blank).is_some_and(|goal| goal.is_ok_and(is_other))
+        && !heading::is_usual(&heading.rest, blank)
 }
 
 /// Splits a line where its comment starts.

@@ -1,7 +1,7 @@
 //! Reading boards from a stream. `docs/input.md` has the formats.
 //!
 //! ```text
-//! source ─┬─ text (line, margins, grid, size) ─┬─▶ queue ─▶ Record
+//! source ─┬─ text (line, heading, grid, size) ─┬─▶ queue ─▶ Record
 //!         ├─ json ──┬─▶ fields ─▶ rule ────────┘
 //!         └─ table ─┘
 //! ```
@@ -11,6 +11,7 @@
 
 mod fields;
 mod grid;
+mod heading;
 mod json;
 mod line;
 mod list;
@@ -142,10 +143,11 @@ impl<'a> Reader<'a> {
         if header.names[0].parse::<u8>().is_ok() && options.format.is_none() {
             self.text.queue.notes.push_back((self.source.line, Note::NumberedHeader));
         }
-        if header.is_bare_run() && options.format.is_none() && options.column().is_none() {
+        let is_detected = options.format.is_none() && options.column().is_none();
+        if header.is_bare_run() && is_detected {
             self.text.options.format =
                 [9, 16].contains(&header.names.len()).then_some(InputFormat::Lines);
-        } else {
+        } else if !(header.is_frame_with_margins() && is_detected && options.width.is_none()) {
             (self.table, self.fields) = (Some(table), header.into());
         }
         self.source.consume_line(length);
@@ -157,7 +159,7 @@ impl<'a> Reader<'a> {
         let (source, table) = (&mut self.source, self.table.as_mut()?);
         let (line, length) = (source.line, source.line_end(0)?);
         if !table::is_record(&source.window()[..length]) {
-            self.text.push_heading(line, source.window()[..length].trim());
+            self.text.push_heading(line, source.window()[..length].trim(), true);
             source.consume_line(length);
         } else if let Some(read) =
             table.read_row(source, length, Rc::make_mut(&mut self.fields), &self.text.options)
@@ -238,7 +240,7 @@ impl<'a> Reader<'a> {
         text.drop_sizes();
         text.after_board = true;
         // If the first two records have no such labels, nor have the others.
-        let role = match mem::take(&mut text.role) {
+        let role = match text.take_role() {
             Role::Other if text.queue.records < 2 || text.queue.goals_seen > 0 => fields.label(),
             role => Some(role),
         };

@@ -12,6 +12,8 @@ pub(super) enum Role {
     /// A name such as `final_state` or `subgoal`. A board under it may or may not be the goal.
     /// As a heading, it introduces the goal only after a start.
     NearGoal,
+    /// A heading that leads with a goal but says more, so that the board below may or may not be it.
+    UnclearGoal,
     Id,
     Width,
     Height,
@@ -33,8 +35,17 @@ const STARTS: &str = "starting start initial init scrambled scramble shuffled in
 const ENDS: &str = "final ending end finish solved desired destination";
 
 /// Words that a title may have beside those that name a board.
-const FILLERS: &str = "the this here a an is of for to be we want your our my enter reach reached \
-    case test node layout arrangement expected required wanted given custom looks like";
+const FILLERS: &str = "the this here a an is of for to be we want your our my please enter reach \
+    reached case test expected required wanted given custom looks like";
+
+/// What a title may call a board, though a field of that name need not hold one.
+const TITLE_NOUNS: &str = "node layout arrangement pattern";
+
+/// What may follow the name of a board and leave it the subject, as in `goal to reach`.
+const LINKS: &str = "is of for to we here looks";
+
+/// Words that make a heading a remark on how a board stands to the goal.
+const RELATIONS: &str = "from away moves steps already no not cannot";
 
 /// What may stand before the name of a side or size, as in `num_rows`.
 const PREFIXES: &str = "numberof number num n board grid puzzle";
@@ -42,6 +53,10 @@ const PREFIXES: &str = "numberof number num n board grid puzzle";
 /// The blank's names, and what may follow one without making it a place, as in `empty_tile`.
 const BLANKS: &str = "blank empty gap hole space";
 const VALUES: &str = "tile cell value val number num id label symbol marker token code";
+
+/// How the names of places and amounts start, as in `blank_position` or `missing_count`.
+const MEASURES: &str =
+    "pos loc ind idx at row col x y coord count dist move step to from used size";
 
 /// Names that are matched whole, less their punctuation and prefixes.
 const NAMES: [(Role, &str); 5] = [
@@ -92,23 +107,70 @@ impl Role {
             return Role::Other;
         }
         let text = text.split('(').next().unwrap_or_default().to_lowercase();
-        let words = text.split(|c: char| !c.is_alphabetic());
-        let words = words.filter(|word| !word.is_empty() && !has(FILLERS, word));
-        let letters: String = words.clone().collect();
-        let is_plain = strip_all(&letters, &["goal target", ENDS, NOUNS]).is_empty();
+        match text.split_once([':', '=']) {
+            // `target: 4` gives a figure, and `Level 2: goal` names a part of a numbered case.
+            Some((_, value)) if value.contains(char::is_numeric) => Role::Other,
+            Some((case, part))
+                if case.trim_end().ends_with(char::is_numeric)
+                    && part.contains(char::is_alphabetic) =>
+            {
+                Role::of_phrase(part)
+            }
+            _ => Role::of_phrase(&text),
+        }
+    }
+
+    /// A phrase names the goal only if that is its subject, unlike `3 to goal` or `end of test`.
+    fn of_phrase(text: &str) -> Role {
+        let mut all: Vec<&str> = words_of(text).collect();
+        // Whose it is changes nothing, as in `goal for all boards`, unless a description follows.
+        if let Some(at) = all.iter().position(|&word| word == "for").filter(|&at| at > 0)
+            && !all[at..all.len() - 1].iter().any(|word| has("is are", word))
+        {
+            all.truncate(at);
+        }
+        let is_noun = |word: &str| has(NOUNS, word) || has(TITLE_NOUNS, word);
+        let words = all.iter().copied().filter(|word| !has(FILLERS, word));
+        let letters: String = words.clone().filter(|word| !has(TITLE_NOUNS, word)).collect();
         let mentions = |list| words.clone().any(|word| has(list, word));
+
+        let key = all.iter().position(|word| !has(FILLERS, word) && !is_noun(word));
+        let (before, after) = key.map_or((&all[..], &all[..0]), |at| (&all[..at], &all[at + 1..]));
+        let is_distance = before.contains(&"to") && text.contains(char::is_numeric);
+        let last_before = before.iter().rfind(|&&word| word != "the");
+        let next = after.iter().find(|word| !is_noun(word));
+        let is_subject = !is_distance
+            && last_before.is_none_or(|word| !has("to of", word))
+            && next.is_none_or(|word| has(LINKS, word) || !has(FILLERS, word));
+        let is_plain = is_subject && strip_all(&letters, &["goal target", ENDS, NOUNS]).is_empty();
+        // `final` and `end` also say that a puzzle is the last, and `solved` that it is the easiest.
+        let names_state = after.first().is_some_and(|&word| is_noun(word) && word != "puzzle");
+        let is_goal = mentions("goal target") || all.len() == 1 || names_state;
+        let ends_in_start =
+            matches!(all[..], [.., word, noun] if has(STARTS, word) && is_noun(noun));
         match Role::of_board(&letters) {
-            // `solved` also names the easiest board of a list.
-            Role::Target | Role::NearGoal if is_plain && !mentions("solved") => Role::Goal,
-            role @ (Role::Board | Role::Start | Role::Goal) => role,
-            Role::NearGoal if is_plain => Role::NearGoal,
+            Role::Goal | Role::Target if is_subject => Role::Goal,
+            Role::NearGoal if is_plain && is_goal && !mentions("solved") => Role::Goal,
+            role @ (Role::Board | Role::Start) => role,
+            Role::NearGoal if is_plain && after.first() != Some(&"of") => Role::NearGoal,
             _ if has("from s", text.trim()) => Role::Start,
             _ if has("to g solution", text.trim()) => Role::NearGoal,
-            _ if mentions("from away moves steps already no not cannot") => Role::Other,
+            _ if is_distance || mentions(RELATIONS) => Role::Other,
             _ if mentions("start initial inicial") && words.clone().count() <= 2 => Role::Start,
-            _ if mentions("goal target") || letters.ends_with("final") => Role::NearGoal,
+            _ if mentions("goal target") || all.last() == Some(&"final") => Role::NearGoal,
+            _ if ends_in_start => Role::Start,
             _ => Role::Other,
         }
+    }
+
+    /// Whether a name such as `missing_tile` may give the blank's number, and not its place.
+    pub fn may_name_blank(name: &str) -> bool {
+        let name = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        let words = BLANKS.split_ascii_whitespace().chain(["missing"]);
+        let rests = words.filter_map(|word| name.strip_prefix(word));
+        rests.map(|rest| rest.trim_start_matches(|c: char| !c.is_alphabetic())).any(|rest| {
+            words_of(rest).count() <= 1 && strip_all(rest, &[MEASURES]).len() == rest.len()
+        })
     }
 
     /// Whether a name can only mean a side, unlike `n` or `row`.
@@ -136,6 +198,11 @@ impl Role {
     pub fn is_board(self) -> bool {
         matches!(self, Role::Board | Role::Start)
     }
+}
+
+/// The runs of letters in `text`.
+pub(super) fn words_of(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
 fn has(words: &str, word: &str) -> bool {

@@ -138,6 +138,10 @@ pub(super) struct Queue {
     /// Whether the last record is called a start, and whether any has been.
     pub after_start: bool,
     has_starts: bool,
+    /// Whether the first record is labelled as a goal, which it is if a start follows.
+    opens_with_goal: bool,
+    /// Whether comments above it have said `goal` and then more, which amounts to such a label.
+    pub may_open_with_goal: bool,
     /// The shapes of the first two records, if they are bare boards.
     first_shapes: [Option<Shape>; 2],
 }
@@ -170,18 +174,36 @@ impl Queue {
     /// `may_wait`, it is held for a goal only if the input has shown that one will follow.
     #[inline(always)]
     pub fn push(&mut self, role: Role, may_wait: bool) {
+        if mem::take(&mut self.opens_with_goal)
+            && role == Role::Start
+            && (self.records, self.waiting, self.goals_seen) == (1, 1, 0)
+            && let Some(first) = self.held.pop_back()
+        {
+            (self.records, self.waiting) = (0, 0);
+            self.push_goal(first.line, first.into_goal());
+        }
         let entry = &mut self.current;
         let after_start = mem::replace(&mut self.after_start, role == Role::Start);
         let is_second = matches!(self.goals, Goals::Pairs) && self.waiting > 0;
         if role == Role::Goal || is_second || (role == Role::NearGoal && after_start) {
             let entry = mem::take(entry);
             return self.push_goal(entry.line, entry.into_goal());
+        } else if role == Role::UnclearGoal {
+            let line = entry.line;
+            return self.push_goal(line, Err(ReadError::UnclearHeading(line)));
         }
         if self.records < 2 && entry.fields.is_none() {
             self.first_shapes[self.records] = entry.board.as_ref().ok().map(Board::shape);
         }
+        if self.records == 0 && matches!(self.goals, Goals::Unknown) {
+            self.opens_with_goal = match entry.fields {
+                Some(_) => role == Role::NearGoal,
+                None => self.may_open_with_goal && may_wait && role == Role::Other,
+            };
+        }
         self.has_starts |= role == Role::Start;
         entry.waits = match &mut self.goals {
+            Goals::Unknown if self.opens_with_goal => true,
             Goals::Unknown => (may_wait || self.has_starts) && self.records < MAX_WAITING,
             Goals::Pairs => true,
             Goals::Below => entry.goal.is_none(),

@@ -5,15 +5,12 @@
 
 use std::rc::Rc;
 
-use super::fields::{Column, Fields};
+use super::fields::{Column, Fields, MAX_LABEL_BYTES};
 use super::size::{self, SMALLEST_UNCLEAR, Size};
 use super::{ReadOptions, names::Role, queue::Entry};
 use crate::notation::token::{Kind, Token};
 use crate::notation::{GoalSpec, ReadError, excerpt, row::Row};
 use crate::puzzle::{Board, Shape};
-
-/// A longer value is prose, in which `2x8` need not be this board's size.
-const MAX_LABEL_BYTES: usize = 24;
 
 /// Room for a padded tile and the punctuation after it.
 const MAX_TILE_BYTES: usize = 16;
@@ -73,17 +70,21 @@ impl Rule {
         for other in fields.columns.iter().filter(|other| other.span != column.span) {
             let text = || fields.text_of(other);
             let error = match other.role {
-                Role::NearGoal if lacks_goal && GoalSpec::parse(&text(), blank).is_ok() => {
+                Role::NearGoal if lacks_goal && holds_goal(other, &text(), board, blank) => {
                     ReadError::UnclearGoal
                 }
                 _ if fields.is_result => continue,
                 Role::Blank if blank.is_none() => {
-                    // The field may also give the blank's place, but the last is the usual number.
-                    let (place, last) = (usize::from(board.blank()), board.tiles().len() - 1);
-                    let is_unclear =
-                        |&n: &usize| n == last || ((1..last).contains(&n) && n != place);
+                    let is_unclear = |&number: &usize| may_be_blank(number, board);
                     let Some(number) = number(&text()).filter(is_unclear) else { continue };
                     return Err(ReadError::UnclearBlank(other.quoted(), number));
+                }
+                Role::Other
+                    if other.may_name_blank
+                        && blank.is_none()
+                        && number(&text()) == Some(board.tiles().len() - 1) =>
+                {
+                    return Err(ReadError::UnclearBlank(other.quoted(), board.tiles().len() - 1));
                 }
                 _ if !lacks_goal => continue,
                 Role::Other | Role::Solution
@@ -137,6 +138,27 @@ impl Rule {
     }
 }
 
+/// Whether `number` may be how the blank is written. It may also be its place, but the last is usual.
+pub(super) fn may_be_blank(number: usize, board: &Board) -> bool {
+    let (place, last) = (usize::from(board.blank()), board.tiles().len() - 1);
+    number == last || ((1..last).contains(&number) && number != place)
+}
+
+/// Whether `text` is a goal or, under a name such as `final_state`, a mistyped one.
+fn holds_goal(column: &Column, text: &str, board: &Board, blank: Option<&str>) -> bool {
+    GoalSpec::parse(text, blank).is_ok()
+        || (resembles_board(text)
+            && Row::parse(text, blank).len().abs_diff(board.tiles().len()) <= 1
+            && !is_figure(text)
+            && Role::of_heading(&column.name) == Role::Goal)
+}
+
+/// Whether `text` is one number, such as a time, that is not even a mistyped digit string.
+fn is_figure(text: &str) -> bool {
+    let digits = text.trim_ascii().trim_end_matches(".0");
+    digits.parse::<f64>().is_ok() && (digits.contains('.') || !matches!(digits.len(), 8 | 9 | 16))
+}
+
 /// The column that is named like a board or, if none is, the only one that holds a board.
 #[inline]
 fn board_column<'a>(fields: &'a Fields, blank: Option<&str>) -> Result<&'a Column, ReadError> {
@@ -152,6 +174,9 @@ fn board_column<'a>(fields: &'a Fields, blank: Option<&str>) -> Result<&'a Colum
     });
     let rows = candidates.map(|column| (column, Row::parse(&fields.text_of(column), blank)));
     let mut rows: Vec<_> = rows.filter(|(_, row)| has_name || row.holds_board()).collect();
+    if rows.iter().any(|(_, row)| row.holds_board()) {
+        rows.retain(|(column, row)| row.holds_board() || !is_figure(&fields.text_of(column)));
+    }
     // Other fields may hold a name or a prompt. The board is the one with the most tiles.
     let tiles = |row: &Row| row.len().saturating_sub(2 * row.count(Kind::Stray));
     rows.sort_by_key(|(_, row)| std::cmp::Reverse((tiles(row), row.width() != Ok(None))));
@@ -189,11 +214,16 @@ fn check_sizes(
                 (Some(Size::Lone(n @ 2..=16)), Some(own)) if flat => {
                     [own.width(), count, count - 1].contains(&n)
                 }
+                (Some(size @ Size::Lone(_)), Some(own)) => {
+                    size.cut_short((own.width(), own.height())).is_none()
+                }
                 _ => true,
             };
             shape
                 .filter(|_| !fits)
                 .map_or(Ok(()), |own| Err(ReadError::WrongSides(own, column.quoted())))?;
+        } else if flat && column.is_inner_side {
+            size::check_side(number(text), count, || column.quoted())?;
         } else if flat
             && matches!(column.role, Role::Other | Role::Board)
             && (text.len() <= MAX_LABEL_BYTES || text.starts_with('{'))
@@ -214,7 +244,12 @@ fn sides(fields: &Fields, count: usize) -> Result<[Side<'_>; 2], ReadError> {
     let sides = [side(fields, Role::Width)?, side(fields, Role::Height)?];
     // Names such as `h`, `n` and `row` mean many things, unless two make up the board.
     let fills = matches!(sides, [Some((a, _)), Some((b, _))] if a * b == count);
-    Ok(sides.map(|side| side.filter(|(_, column)| fills || column.is_plain_side)))
+    // An inner object's side serves only tiles that need one.
+    let is_needed = |side: usize| count.is_multiple_of(side) && count.isqrt().pow(2) != count;
+    let is_used = |&(side, column): &(usize, &Column)| {
+        fills || column.is_plain_side || (column.is_inner_side && is_needed(side))
+    };
+    Ok(sides.map(|side| side.filter(is_used)))
 }
 
 /// The width or height that the fields give. Under just those two names, nothing else may stand.
@@ -253,7 +288,10 @@ fn is_second_board(text: &str, board: &Board, blank: Option<&str>) -> bool {
 fn has_inner_goal(text: &str, board: &Board, blank: Option<&str>) -> bool {
     let cells = board.tiles().len();
     let text = if text.len() > cells { text.to_ascii_lowercase() } else { return false };
+    let opens_word = |&(at, _): &(usize, &str)| !text[..at].ends_with(char::is_alphabetic);
+    let ends = ["final", "end", "desired"].into_iter().flat_map(|word| text.match_indices(word));
     let mentions = text.match_indices("goal").chain(text.match_indices("target"));
+    let mentions = mentions.chain(ends.filter(opens_word));
     mentions.take(MAX_MENTIONS).any(|(at, _)| {
         let near =
             &text[at..text.floor_char_boundary(at + MAX_LABEL_BYTES + MAX_TILE_BYTES * cells)];

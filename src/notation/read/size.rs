@@ -17,6 +17,8 @@ pub(super) enum Size {
     Lone(usize),
     /// Both sides, in either order.
     Pair(usize, usize),
+    /// The height alone.
+    Rows(usize),
 }
 
 impl Size {
@@ -42,6 +44,18 @@ impl Size {
         })
     }
 
+    /// The one size that some words mention, as `3x3 puzzle` and `rows: 3` do.
+    pub fn mentioned(text: &str) -> Option<Size> {
+        let words = terms(text);
+        let rows = words.clone().zip(words.clone().skip(1)).filter_map(|(name, rows)| {
+            let rows = rows.parse().ok().filter(|&rows| rows <= Shape::MAX_SIDE)?;
+            (Role::is_plain_side(name) && Role::of_field(name) == Role::Height).then_some(rows)
+        });
+        let pairs = words.filter_map(Size::of).filter(|size| size.side().is_some());
+        let mut sizes = rows.map(Size::Rows).chain(pairs);
+        sizes.next().filter(|&first| sizes.all(|size| size == first))
+    }
+
     /// One of its sides, if it gives both.
     pub fn side(self) -> Option<usize> {
         if let Size::Pair(side, _) = self { Some(side) } else { None }
@@ -50,6 +64,7 @@ impl Size {
     /// The number of rows that it promises a grid of this width, if that is one of its sides.
     fn rows(self, width: usize) -> Option<usize> {
         match self {
+            Size::Rows(rows) => Some(rows),
             Size::Lone(side) => (side == width).then_some(width),
             Size::Pair(a, b) => (a == width).then_some(b).or((b == width).then_some(a)),
         }
@@ -67,23 +82,28 @@ impl Size {
             (Size::Lone(side), 1) => side > 1 && side.checked_pow(2) == Some(width),
             (Size::Pair(a, b), 1) => a * b == width,
             (Size::Lone(side), _) => side > 1 && [width, height].contains(&side),
-            (Size::Pair(..), _) => self.rows(width) == Some(height),
+            (Size::Pair(..) | Size::Rows(_), _) => self.rows(width) == Some(height),
         }
     }
 
     /// The fault of a line that has this size and describes nothing.
     pub fn stray(self) -> ReadError {
         ReadError::StraySize(match self {
-            Size::Lone(number) => number.to_string(),
+            Size::Lone(number) | Size::Rows(number) => number.to_string(),
             Size::Pair(a, b) => format!("{a}x{b}"),
         })
     }
 }
 
+/// The names, numbers and sizes in `text`.
+fn terms(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '×');
+    words.filter(|word| !word.is_empty())
+}
+
 /// The first side that some words give, as `Level 1 (2x8)` and `cols=8` do.
 pub(super) fn stated_side(text: &str) -> Option<usize> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '×');
-    let words = words.filter(|word| !word.is_empty());
+    let words = terms(text);
     let named =
         |(name, side): (&str, &str)| side.parse().ok().filter(|_| Role::is_plain_side(name));
     let side = words.clone().zip(words.clone().skip(1)).find_map(named);

@@ -41,6 +41,10 @@ impl Table {
             let is_plain = if is_numbered { is_csv || is_pandas } else { names_board(&header) };
             // A line of nothing but numbers may be a board, which is for the text's reader to say.
             let has_words = line.contains(char::is_alphabetic) || is_csv;
+            // `; start` is a title, unless the rows below have that delimiter too.
+            if line.starts_with("; ") && !source.look_ahead(&mut { length })?.contains(delimiter) {
+                return None;
+            }
             let is_header = (has_column && header.missing.is_none())
                 || ((filled > 1 || is_csv)
                     && (is_plain

@@ -3,16 +3,17 @@
 //! Skipping a record would shift every later answer, so whatever does not prove to be a title, a
 //! size or a count becomes a faulty record in its own place.
 
+mod titles;
+
 use std::mem::take;
 
 use super::grid::{Grid, stands_alone};
-use super::line::{self, Head, Line};
+use super::line::{Head, Line};
 use super::queue::{Count, Goals, Queue};
 use super::size::{self, Extent, SMALLEST_UNCLEAR, Size};
 use super::{Arrival, InputFormat, Note, ReadOptions};
-use super::{margins::Margins, names::Role, source::Source};
-use crate::notation::token::{Kind, SLASH};
-use crate::notation::{GoalSpec, ReadError, excerpt, row::Row};
+use super::{margins::Margins, names::Role, rule, source::Source};
+use crate::notation::{ReadError, excerpt, row::Row};
 use crate::puzzle::Board;
 
 /// The most size lines that wait for a board.
@@ -29,6 +30,20 @@ pub(super) struct Text {
     grid: Grid,
     /// What the last title or comment calls the next board.
     pub role: Role,
+    /// Whether a comment gave that role, so that more comments may go on from it.
+    is_commented: bool,
+    /// Whether some comment since the last board may lead up to a goal.
+    announces_goal: bool,
+    /// The rows that comments draw below that, their first line, and whether they are plainly the goal.
+    drawn: Option<(u64, String, bool)>,
+    /// The word of the last heading such as `Board 2`, after which `Final board` is one more.
+    series: Option<String>,
+    /// Whether `end` has proved to close each board.
+    has_end_marks: bool,
+    /// A heading such as `blank: 8`, and its number.
+    blank: Option<(String, usize)>,
+    /// The size that a title or comment mentions, which the next grid must not fall short of.
+    mentioned: Option<Size>,
     /// The sizes above the next board. One that has a line to itself may be a count, or a fault.
     sizes: Vec<(Option<u64>, Size)>,
     /// A side that the last size line, title or comment has given.
@@ -87,6 +102,13 @@ impl Text {
                 }
                 self.push(head.role, false);
             }
+            Line::Title(word) | Line::Comment(word)
+                if word
+                    .trim_matches([' ', '#', '/', '-', '=', '*'])
+                    .eq_ignore_ascii_case("end") =>
+            {
+                self.push_end(word.to_owned(), source, end);
+            }
             Line::Title(title) => self.push_title(title.to_owned(), source, end),
             Line::Fault(error) => self.push_fault(line, error),
             Line::Comment(comment) => self.push_skipped(line, text, Some(comment)),
@@ -142,7 +164,8 @@ impl Text {
             // `2 3` may also be a grid's top row, with or without an empty cell.
             let is_alone = grid.height == 1 || matches!(size, Size::Pair(a, b) if a == b);
             let is_short = !is_alone && grid.rows[0].len() < grid.rows[1].len();
-            let below = is_short.then(|| Grid::below(source, first_end, options)).flatten();
+            let below =
+                is_short.then(|| Grid::below(source, &mut { first_end }, options)).flatten();
             if (is_alone && entry.board.as_ref().is_err_and(|error| *error != ReadError::LostZero))
                 || below.is_some_and(|grid| grid.board(None).is_ok())
             {
@@ -180,7 +203,9 @@ impl Text {
     #[inline(always)]
     fn push(&mut self, role: Role, is_open: bool) {
         let count = self.grid.tiles().len();
-        if (!self.sizes.is_empty() || count >= SMALLEST_UNCLEAR || self.lacks_fields)
+        let is_described =
+            !self.sizes.is_empty() || self.mentioned.is_some() || self.blank.is_some();
+        if (is_described || count >= SMALLEST_UNCLEAR || self.lacks_fields)
             && let Err(error) = self.check()
         {
             self.queue.current.board = Err(error);
@@ -189,7 +214,7 @@ impl Text {
         entry.note_numbering(self.grid.tiles(), [self.options.width, self.last_width]);
         self.after_board = self.grid.height == 1;
         self.last_width = entry.any_board().map(|board| board.shape().width());
-        let above = take(&mut self.role);
+        let above = self.take_role();
         let role = if matches!(role, Role::Other | Role::Board) { above } else { role };
         let may_wait =
             self.options.arrival == Arrival::Stored || (is_open && !self.options.is_dialogue());
@@ -202,7 +227,15 @@ impl Text {
         let board = self.queue.current.board.as_ref();
         let (count, is_flat) = (self.grid.tiles().len(), self.grid.tiles().width() == Ok(None));
         let sides = board.map_or(self.grid.extent(), |b| (b.shape().width(), b.shape().height()));
+        let mentioned = self.mentioned.take().filter(|_| !is_flat && board.is_ok());
+        let cut_short = mentioned.and_then(|size| size.cut_short(sides));
+        let unclear_blank = self.blank.as_ref().zip(board.ok()).and_then(|((name, n), board)| {
+            rule::may_be_blank(*n, board).then(|| ReadError::UnclearBlank(excerpt(name), *n))
+        });
+        // Any number but the last may be a place, which holds for one board.
+        self.blank.take_if(|(_, number)| *number + 1 != count);
         self.settle_sizes(self.grid.extent(), sides)?;
+        cut_short.or(unclear_blank).map_or(Ok(()), Err)?;
         if is_flat && self.options.width.is_none() {
             let label = self.queue.current.label.as_deref();
             let label = label.filter(|label| label.len() > 2 && count >= SMALLEST_UNCLEAR);
@@ -253,77 +286,10 @@ impl Text {
         fault.map_or(Ok(()), Err)
     }
 
-    /// Takes an empty line, or one that has at most a comment.
-    #[inline(never)]
-    fn push_skipped(&mut self, line: u64, text: &str, comment: Option<&str>) {
-        let is_among_lines =
-            self.after_board || (self.queue.records > 0 && self.grid.usual.is_none());
-        if comment.is_some_and(line::may_hide_board) {
-            self.queue.notes.push_back((line, Note::NumberedComment));
-        } else if is_among_lines && line::may_be_placeholder(text) {
-            self.queue.notes.push_back((line, Note::Placeholder));
-        }
-        self.after_board &= comment.is_some();
-        if let Some(comment) = comment.filter(|comment| !comment.is_empty()) {
-            self.push_heading(line, comment);
-        }
-    }
-
-    /// Takes a line of words that ends at `end`. Among one-line boards, it may stand for one.
-    #[inline(never)]
-    fn push_title(&mut self, title: String, source: &mut Source, end: usize) {
-        let (line, is_known) = (source.line, self.push_heading(source.line, &title));
-        let word = |text: &str| text.split(|c: char| !c.is_alphabetic()).next().map(str::to_owned);
-        let is_familiar = self.title.as_ref().is_some_and(|(_, last)| word(last) == word(&title));
-        // An inner list for each row is as good as a grid.
-        let is_nested = |row: &Row| row.tokens.list.iter().any(|token| token.gap > SLASH);
-        let is_grid =
-            |grid: Grid| grid.height > 1 || (is_nested(grid.tiles()) && grid.board(None).is_ok());
-        if self.after_board
-            && !(is_known || is_familiar || title.ends_with(':'))
-            && (self.options.is_dialogue()
-                || !Grid::below(source, end, &self.options).is_some_and(is_grid))
-        {
-            return self.push_fault(line, ReadError::NotABoard(excerpt(&title)));
-        } else if !is_known {
-            self.role = Role::Other;
-            self.queue.notes.push_back((line, Note::Title(excerpt(&title))));
-        }
-        // Under a column's name, every line is a record.
-        self.after_board |= Role::of_field(&title) == Role::Board && !title.contains(' ');
-        self.title = Some((line, title));
-    }
-
-    /// Takes the words of a title or comment. Returns whether they speak of a start or a goal.
-    pub fn push_heading(&mut self, line: u64, text: &str) -> bool {
-        let blank = self.options.blank.as_deref();
-        // Remarks in parentheses aside, a sign or a list of numbers ends the words.
-        let words = text.split('(').next().unwrap_or_default();
-        let numbers = words.find(|c: char| c.is_ascii_digit() || c == '[');
-        let numbers = numbers.filter(|&at| Row::parse(&text[at..], blank).count(Kind::Number) > 2);
-        let (label, rest) = text.split_at(words.find([':', '=']).or(numbers).unwrap_or(text.len()));
-        let rest = rest.trim_start_matches([':', '=']);
-        let (goal, role) = (GoalSpec::parse(rest, blank), Role::of_heading(label));
-        self.side = size::stated_side(text).or(self.side);
-        Size::stated(text).inspect(|&size| self.push_size(None, size));
-        // `goal: blank last` may only describe the goal. So may `goal: 20 moves`, even after a start.
-        let says_more = rest.contains(char::is_alphanumeric);
-        let is_figure =
-            rest.contains(char::is_numeric) && Size::of(rest).and_then(Size::side).is_none();
-        let after_start = self.queue.after_start && self.role != Role::Start;
-        match role {
-            Role::Goal if goal.is_ok() => self.queue.push_goal(line, goal),
-            Role::Goal | Role::Start if !says_more => self.role = role,
-            Role::Goal if after_start && !is_figure => self.role = Role::NearGoal,
-            Role::NearGoal if after_start && !says_more => self.role = Role::NearGoal,
-            _ => return false,
-        }
-        true
-    }
-
     /// Settles all that is in doubt at the end of the input. In a whole one, titles alone are a fault.
     pub fn finish(&mut self, line: u64, is_whole: bool) {
         self.drop_sizes();
+        self.push_drawn_goal();
         if let Some((line, title)) =
             self.title.take().filter(|_| is_whole && self.queue.records == 0)
         {

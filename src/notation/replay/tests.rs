@@ -34,6 +34,8 @@ fn moves_are_read_however_they_are_spelled() {
         "**Right**, **right**, and then `down`",
         "1. Right\n2. Right\n3. Down",
         "1.R2.R3.D",
+        "0. R 1. R 2. D",
+        "1 - Right\n2 - Right\n3 - Down",
         "Step 1: R2\nStep 2: move down",
         "- right\n- right\n- down",
     ];
@@ -87,6 +89,8 @@ fn malformed_moves_name_the_cause_and_move_nothing() {
         ("1.0 2.0", Notation::Number, "a tile's number"),
         ("right →", Notation::Blank, "an arrow"),
         ("right → → down", Notation::Blank, "an arrow"),
+        ("L D → D", Notation::Blank, "an arrow"),
+        ("R → R D", Notation::Blank, "an arrow"),
         ("Down ↓", Notation::Blank, "an arrow"),
         ("→ Down", Notation::Blank, "an arrow"),
         (">>", Notation::Blank, "an arrow"),

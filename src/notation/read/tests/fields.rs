@@ -163,6 +163,33 @@ fn a_shape_or_a_blank_in_a_field_is_used_or_refused() {
 }
 
 #[test]
+fn only_a_field_that_may_change_the_answer_refuses_its_record() {
+    let check_beside = |field: &str, expected: &str| {
+        check(&format!(r#"{{"board": [1,3,0,4,2,5,7,8,6], {field}}}"#), &[expected]);
+    };
+    for name in ["missing_tile", "blank_piece", "blank_char", "empty_slot"] {
+        check_beside(&format!("{name:?}: 8"), &format!("!1 {name:?} is 8"));
+    }
+    check_beside(r#""final_state": [1,0,3,4,2,5,7,8,8]"#, "!1 \"final_state\" holds a second");
+    check_beside(
+        r#""prompt": "Reach the final state 1 0 3 4 2 5 7 8 6""#,
+        "!1 \"prompt\" has a goal",
+    );
+    for field in [
+        r#""search": {"width": 5}"#,
+        r#""tree": {"height": 4}"#,
+        r#""start": 1700000000.5, "end": 1700000001"#,
+        r#""blank_position": 8"#,
+    ] {
+        check_beside(field, A);
+    }
+    check(r#"{"size": 3, "board": [[1,3,0],[4,2,5]]}"#, &["!1 the board is 3x2, which \"size\""]);
+    let unclear =
+        format!(r#"{{"tiles": "{}", "meta": {{"width": 8}}}}"#, FIFTEEN.replace('/', " "));
+    check(&unclear, &["!1 \"meta.width\" gives the sides"]);
+}
+
+#[test]
 fn inner_objects_are_searched() {
     let expected = format!("{A}>{B}");
     for json in [
@@ -197,6 +224,10 @@ fn columns_may_hold_a_tile_each() {
     );
     check(&format!(",{}\n0,oops\n1,{b}", names("")), &["!2", B]);
     check(&format!("{}\n{a}", names("Tile ")), &[A]);
+    for stem in ["col", "col_", "Column", "m", "w"] {
+        check(&format!("id,{},label\n1,{a},easy", names(stem)), &[&format!("1={A}")]);
+    }
+    check(&format!(",{},9\n0,{a},4\n1,{b},26", names("")), &[&format!("0={A}"), &format!("1={B}")]);
     check("r0c0,r0c1,r0c2,r1c0,r1c1,r1c2\n4,1,2,5,,3", &[WIDE]);
     check(&format!("a,b,c,d,e,f,g,h,i,cost\n{a},4\n{b},26"), &["~1", A, B]);
     for gap in [",", " ", "\t"] {

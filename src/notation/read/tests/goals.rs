@@ -46,6 +46,27 @@ fn a_board_that_is_introduced_as_the_goal_is_the_goal() {
         "Start:\nA\n\nGoal: blank at the top right\nB",
         "Estado inicial\nA\n\nEstado final\nB",
         "int start[9] = {<A>};\nint goal[9] = {<B>};",
+        "# goal: <B> (0 is blank)\nA",
+        "# goal: <B> where 0 is the blank\nA",
+        "# goal state for all boards: <B>\nA",
+        "# 8-puzzle instances, goal: <B>\nA",
+        "# Goal:\n# 8 7 0\n# 6 5 4\n# 3 2 1\n\nA",
+        "# Goal:\n# 8 7 0\n# 6 5 4\n# 3 2 1\nid,tiles\n1,<A>",
+        "Please enter the initial state:\nA\nPlease enter the goal state:\nB",
+        "Now type in a start state:\nA\nNow type in a goal state:\nB",
+        "Test 1: start\nA\nTest 1: goal\nB",
+        "Initial state:\nA\nGoal state: (0 is blank)\nB",
+        "Problem\nA\nTarget pattern\nB",
+        "A\nGoal\n(0 is the blank)\nB",
+        "Goal state for all puzzles:\nB\n\nA",
+        "; start\nA\n; goal\nB",
+        "A\nEnd\nB",
+        "# goal\n# blank on top\nB\n# start\nA",
+        "name,board\nInitial State,<A>\nGoal State,<B>",
+        "name,board\nstart_state,<A>\ngoal_state,<B>",
+        "name,board\nstart1,<A>\ngoal1,<B>",
+        "name,board\ngoal,<B>\nstart,<A>",
+        "{\"id\": \"goal\", \"tiles\": \"<B>\"}\n{\"id\": \"start\", \"tiles\": \"<A>\"}",
         "from: <A>\nto: <B>",
         "name,tiles\nstart,<A>\ngoal,<B>",
         "id,tiles\n# start\n1,<A>\n# goal\n2,<B>",
@@ -66,6 +87,14 @@ fn words_about_the_goal_introduce_nothing() {
         "# The goal is 1, 2, 3",
         "# goal: blank last",
         "Final exam",
+        "# Goal:\n#   tiles in order, blank last",
+        "# goal: 1 2 3 4 5 6 7 8 (blank last)",
+        "# goal: 1 2 3 4 5 6 ... 0",
+        "# Puzzles close to the goal:",
+        "Puzzles close to the goal:",
+        "# Each must reach this goal:\n# 1 2 3\n# 4 5 6\n# 7 8 0",
+        "# columns: id, start, goal",
+        "# The goal is to put the tiles in order",
         "Depth 20 from goal:",
         "# end of the easy ones",
     ] {
@@ -78,6 +107,15 @@ fn words_about_the_goal_introduce_nothing() {
         "Start\nA\nFinal exam\nB",
         "Start\nA\n# target depth: 26\nB",
         "Input:\nA\n# cannot reach the goal\nB",
+        "# Test 1\n<A>\n# Final test\n<B>",
+        "Puzzle 1\nA\nFinal puzzle\nB",
+        "Board 2\nA\nFinal board\nB",
+        "# Test 1\n<A>\n# end of test 1\n# Test 2\n<B>",
+        "<A>\n<B> # 3 to goal",
+        "<A> # target: 4\n<B>",
+        "A\nEND\nB\nEND",
+        "A\n# end\n\nB\n# end",
+        "START\nA\nEND\nSTART\nB\nEND",
         "label,tiles\ngoal,<A>\nhard,<B>",
     ] {
         assert_eq!(records(text, &ReadOptions::default()), [A, B], "{text}");
@@ -96,12 +134,39 @@ fn a_goal_serves_the_boards_that_are_plainly_its_own() {
     );
     assert_eq!(records("goal: <B>", usual), ["!1 no board goes with this goal"]);
     assert!(records("<A>\ngoal: 8 7 0 6 5 4 3 2 9", usual)[0].starts_with("!1 in the goal"));
-    assert!(records("A\nend\nB\nend", usual)[1].starts_with("!8 no board follows"));
+    assert!(records("A\ngoal\nB\ngoal", usual)[1].starts_with("!8 no board follows"));
     assert_eq!(records("4 1 2/5 0 3\ngoal: 1 2 3 4 0 5", usual), [format!("{WIDE}>1 2 3/4 0 5")]);
     let piped = &options(|options| options.arrival = Arrival::Piped);
     assert_eq!(records("A\n\nA\n\nGoal\nB", piped), [to_b, to_b]);
     let late = records("130425786\nGoal\nB", piped);
     assert!(late[1].starts_with("!3 this goal comes too late"), "{late:?}");
+}
+
+#[test]
+fn a_goal_that_is_drawn_in_comments_takes_no_board() {
+    let text = "# Goal state:\n# 1 2 3\n# 4 5 6\n# 7 8 0\n\n<A>\n<B>";
+    let expected = [A, B].map(|board| format!("{board}>1 2 3/4 5 6/7 8 0"));
+    for format in [None, Some(InputFormat::Lines)] {
+        assert_eq!(records(text, &options(|options| options.format = format)), expected);
+    }
+}
+
+#[test]
+fn a_goal_that_is_mistyped_or_not_plain_is_refused() {
+    for (text, cause) in [
+        ("# goal: 8 7 0 6 5 4 3 2 9\nA", "in the goal"),
+        ("A\nTarget picture\nB", "may or may not be the goal"),
+        ("A\nGoal\nzero is the blank\nB", "may or may not be the goal"),
+        ("# yesterday's goal was: <B>\nA", "may or may not be the goal"),
+        ("# Each must reach this goal:\n# 8 7 0\n# 6 5 4\n# 3 2 1\nA", "may or may not be"),
+        ("# Goal:\n# in reverse\n# 8 7 0\n# 6 5 4\n# 3 2 1\nA", "may or may not be"),
+        ("<A> # goal: <B>", "two boards"),
+    ] {
+        let found = records(text, &ReadOptions::default());
+        assert!(matches!(&found[..], [only] if only.contains(cause)), "{text}: {found:?}");
+    }
+    let given = options(|options| options.goal_is_given = true);
+    assert_eq!(records("A\nTarget picture\nB", &given), [A, B]);
 }
 
 #[test]

@@ -246,6 +246,21 @@ fn a_size_line_holds_its_board_to_that_size() {
 }
 
 #[test]
+fn a_heading_that_gives_a_size_or_a_blank_is_not_ignored() {
+    for heading in ["rows: 3\ncols: 3", "# 3x3", "3x3 puzzle"] {
+        let last = |rows| {
+            let text = format!("{heading}\n{rows}");
+            read(text.as_bytes(), &ReadOptions::default()).unwrap().pop().unwrap()
+        };
+        assert!(last("1 3 0\n4 2 5").contains("2 of the 3 rows"), "{heading}");
+        assert_eq!(last("1 3 0\n4 2 5\n7 8 6"), A);
+    }
+    check("# 3x3 and 3x2\n4 1 2\n5 0 3", &[WIDE]);
+    check("blank: 8\n0 1 2\n3 4 5\n8 6 7", &["~1", "!2 \"blank\" is 8"]);
+    check("# blank: 0\n130425786", &[A]);
+}
+
+#[test]
 fn the_blank_may_be_given() {
     let blank = |mark: &str| options(|options| options.blank = Some(mark.into()));
     check_with(&blank("G"), "13G425786\n1 3 g 4 2 5 7 8 6", &[A, A]);
