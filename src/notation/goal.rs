@@ -67,7 +67,7 @@ impl GoalSpec {
 
     /// Reads `standard`, `blank-first`, `snail` or a board, in which `blank` also marks the blank.
     pub fn parse(text: &str, blank: Option<&str>) -> Result<GoalSpec, ReadError> {
-        if text.contains(|c: char| c.is_ascii_digit()) {
+        if text.contains(|c: char| c.is_ascii_digit() || c == '*') {
             let row = Row::parse_goal(text, blank);
             let goal = row.in_any_shape(Row::goal).map_err(ReadError::in_goal)?;
             let board = goal.has_free_cells().then(|| row.arrangement().ok()).flatten();

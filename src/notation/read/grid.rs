@@ -5,7 +5,8 @@
 //! grid in one piece, so that it is one faulty record and its neighbours are unharmed.
 //!
 //! Where the goal repeats tiles, rows are counted instead. Under a heading that names a start or a
-//! goal, they go on for as long as they touch and are not yet a board.
+//! goal, all the rows that touch are one grid if only one of them has a blank. A goal, whose free
+//! cells look like blanks, also goes on for as long as it is not yet a board.
 
 use super::line::{Head, Line};
 use super::{Arrival, ReadOptions, margins::Margins, names::Role, size::Extent, source::Source};
@@ -56,6 +57,12 @@ impl Grid {
         options: &ReadOptions,
     ) -> usize {
         let (mut end, mut next, mut gaps, mut spacing) = (first_end, first_end, 0, 0);
+        let is_named = matches!(heading, Role::Start | Role::Goal);
+        let least_height = if is_named {
+            self.rows_with_one_blank(source, first_end, heading, options)
+        } else {
+            0
+        };
         self.height = 1;
         for _ in 0..MAX_LINES {
             let (above, [row, ..]) = self.rows.split_at_mut(self.height) else { break };
@@ -63,7 +70,6 @@ impl Grid {
             let is_whole = |fewest| above[0].len() >= fewest && above[0].board(None).is_ok();
             let line = Line::read_under(heading, text, row, Margins::default(), options);
             let repeating = options.repeating_shape.filter(|shape| shape.width() == above[0].len());
-            let is_named = matches!(heading, Role::Start | Role::Goal);
             match line {
                 _ if repeating.is_some_and(|shape| shape.height() == above.len()) => break,
                 Line::Tiles(Head { label: "", role: Role::Other, has_margins: false, .. })
@@ -71,8 +77,8 @@ impl Grid {
                         && gaps == 0
                         && above.len() < Shape::MAX_SIDE
                         && (repeating.is_some()
-                            || is_named
-                                && is_unfinished(above)
+                            || (above.len() < least_height
+                                || heading == Role::Goal && is_unfinished(above))
                                 && !stands_alone(row, options.width)) =>
                 {
                     (self.height, end) = (self.height + 1, next);
@@ -110,6 +116,33 @@ impl Grid {
             self.stacked.stack(&self.rows[..self.height]);
         }
         end
+    }
+
+    /// How many rows touch from the first on, which ends at `next`, if just one of them has a blank.
+    /// Otherwise 0.
+    fn rows_with_one_blank(
+        &mut self,
+        source: &mut Source,
+        mut next: usize,
+        heading: Role,
+        options: &ReadOptions,
+    ) -> usize {
+        let [first, row, ..] = &mut self.rows;
+        let (mut height, mut blanks) = (1, usize::from(first.has_blank()));
+        for _ in 0..Shape::MAX_SIDE {
+            let Some(text) = (blanks < 2).then(|| source.look_ahead(&mut next)).flatten() else {
+                break;
+            };
+            match Line::read_under(heading, text, row, Margins::default(), options) {
+                Line::Tiles(Head { label: "", role: Role::Other, has_margins: false, .. })
+                    if row.len() == first.len() =>
+                {
+                    (height, blanks) = (height + 1, blanks + usize::from(row.has_blank()))
+                }
+                _ => break,
+            }
+        }
+        if blanks == 1 { height } else { 0 }
     }
 
     /// All of its tiles.

@@ -19,6 +19,15 @@ fn records(text: &str, options: &ReadOptions) -> Vec<String> {
 }
 
 #[test]
+fn under_a_heading_the_touching_rows_are_one_grid_only_if_they_have_one_blank() {
+    let read = |text| records(text, &ReadOptions::default());
+    let repeating = read("start:\n1 2 0\n3 4 5\n1 2 3\ngoal:\n2 1 0\n3 4 5\n1 2 3");
+    assert_eq!(repeating.len(), 1, "{repeating:?}");
+    let mistyped = read("start:\n1 2 3\n4 5 6\n7 0 7\nA\nB");
+    assert!(mistyped[0].starts_with('!') && mistyped[1..] == [A, B], "{mistyped:?}");
+}
+
+#[test]
 fn a_board_that_is_introduced_as_the_goal_is_the_goal() {
     for text in [
         "Initial: <A>\nFinal: <B>",
