@@ -55,7 +55,7 @@ async fn one_long_proof_or_beam_uses_every_worker_and_easy_boards_still_get_one(
     for accept_suboptimal in [false, true] {
         let mut long = hard(0, FOR_EVER);
         long.options.get_or_insert_default().accept_suboptimal = accept_suboptimal;
-        let call = client.solve_stream(held_open([long])).await.unwrap();
+        let call = client.solve_stream(stream::iter([long])).await.unwrap();
         eventually(async || info(&mut client).await.busy_workers == 3).await;
         let fresh = SolveOptions { algorithm: Algorithm::Bfs.into(), ..Default::default() };
         assert_eq!(client.solve(with(fresh, easy(0))).await.unwrap().into_inner().steps, Some(4));

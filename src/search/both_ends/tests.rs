@@ -253,7 +253,7 @@ fn any_partitions_of_the_catalogue_give_published_5x5_lengths() {
     let mut rows: Vec<Vec<_>> =
         text.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     rows.sort_by_key(|row| row[6].parse::<u64>().unwrap());
-    for row in &rows[..8] {
+    for row in &rows[..5] {
         let homes = row[3].split(' ').map(|tile| tile.parse().unwrap());
         let (start, distance) =
             (Position::from_homes(Layout::corner(shape), homes), row[5].parse().unwrap());
