@@ -40,6 +40,8 @@ def test_chunks_and_awaited_calls_place_a_long_board_among_all_of_the_boards(sol
 
 
 def test_ctrl_c_gives_the_bounds_reached(solver):
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     seen = []
 
     def interrupt(board):
