@@ -1,4 +1,4 @@
-//! Solves sliding-tile puzzles from 2×2 to 16×16, and proves its step counts.
+//! Finds the fewest steps that solve a sliding-tile puzzle, from 2×2 to 16×16.
 //!
 //! ```
 //! let board: slidesolve::Board = "1 3 0/4 2 5/7 8 6".parse()?;
@@ -6,9 +6,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Board`] is an arrangement of tiles, and an [`Answer`] says how far it is from the goal. For many
-//! boards, or for any options, start a [`Solver`]. It also scores other people's solutions and makes
-//! boards. Its calls block, and need no async runtime.
+//! A [`Board`] is written row by row, with 0 for the blank. Its [`Answer`] says how far it is from the
+//! goal, which by default is 1, 2, … with the blank last.
+//!
+//! To solve many boards or to set [`Options`], start a [`Solver`]. It also scores other people's
+//! solutions and makes boards. Its calls block, and need no async runtime. This makes 1,000 boards
+//! that each need 20 steps, and solves them:
 //!
 //! ```
 //! use slidesolve::{Boards, Config, Recipe, Solver};
@@ -22,14 +25,15 @@
 //!
 //! | Module | Cargo feature | For |
 //! |---|---|---|
-//! | [`puzzle`] | | Boards, moves and canonical form |
-//! | [`notation`] | | Boards and moves as people write and look at them |
+//! | [`puzzle`] | | Boards, goals and moves |
+//! | [`notation`] | | Reading, writing and drawing them |
 //! | `api` | `client` or `server` | The gRPC messages and stubs |
 //! | `client` | `client` | Calling servers |
 //! | `server` | `server` | Running the gRPC service |
 //!
-//! All features are on by default, with `cli` for the `slidesolve` program. With
-//! `default-features = false` the crate is the engine alone. `docs/architecture.md` maps its inside.
+//! All features are on by default, including `cli`, which is the `slidesolve` program. With
+//! `default-features = false` you get only the solver, without gRPC. In the repository,
+//! `docs/rust.md` has more examples, and `docs/architecture.md` is a map of the code.
 
 // Some of the engine's private parts serve only the server or the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
