@@ -100,8 +100,8 @@ impl List {
 
     #[inline(always)]
     fn write<V: Lanes>(&mut self, at: usize, vector: V, mask: Mask) {
-        let lanes: Array = vector.compress(mask).into();
-        self.0.as_flattened_mut()[at..][..LANES].copy_from_slice(&lanes);
+        let room = self.0.as_flattened_mut()[at..].first_chunk_mut();
+        vector.compress(mask, room.expect("a list has a vector to spare"));
     }
 
     #[inline(always)]
@@ -128,17 +128,17 @@ pub struct Expander<'a, const G: usize, const P: usize> {
     neighbours: [[u32; 2 * LANES]; 2],
     /// The children that it has considered, kept or not.
     pub generated: u64,
-    buffers: Box<Buffers<P>>,
+    buffers: Box<Buffers<'a, P>>,
     rejected_count: usize,
 }
 
-struct Buffers<const P: usize> {
+struct Buffers<'a, const P: usize> {
     children: List,
     rejected: List,
     /// For the children that the first look-up leaves: that look-up's slot and state, and its change.
     first: [List; 4],
     /// A vector's look-ups: first for the tighter bound, then for the other, then for those to the root.
-    lookups: [[Lookups; P]; VECTORS],
+    lookups: [[Lookups<'a>; P]; VECTORS],
     /// For each pair of bounds, the child's.
     moves: [List; 2],
     automata: List,
@@ -151,7 +151,7 @@ impl<'a, const G: usize, const P: usize> Expander<'a, G, P> {
         let after = array::from_fn(|cell| u32::from_le_bytes(*neighbours.after(cell as Cell)));
         let legal = array::from_fn(|cell| neighbours.moves(cell as Cell).bits().into());
         Expander {
-            estimator: Estimator::new(partitions),
+            estimator: Estimator::new(partitions, neighbours),
             neighbours: [after, legal],
             generated: 0,
             buffers: Box::new(Buffers {
@@ -298,13 +298,15 @@ impl<const G: usize, const P: usize> Expansion<'_, '_, G, P> {
         count
     }
 
-    /// Starts the look-ups of some children in one partition each.
+    /// Starts one of a vector's look-ups, in one partition for each child.
     #[inline(always)]
-    fn start<V: Lanes>(&self, children: V, partitions: V) -> Lookups {
-        let slots = self.expander.estimator.slots(children >> TILE, partitions);
+    fn start<V: Lanes>(&mut self, [vector, rank]: [usize; 2], children: V, partitions: V) {
+        let Expander { estimator, buffers, .. } = &mut *self.expander;
+        let slots = estimator.slots(children >> TILE, partitions);
         let states = Self::starts(children & 0xff) + (slots << 1) + Self::STATES;
-        let state = states.gather_pairs(Node::words(self.parents));
-        self.expander.estimator.start(slots, state, [children >> FROM, children >> TO])
+        let groups = (slots, states.gather_pairs(Node::words(self.parents)));
+        let moves = (children >> TO & 31, children >> STEP & 3);
+        estimator.start(&mut buffers.lookups[vector][rank], groups, moves);
     }
 
     /// Looks up each child's tighter bound, drops those that it rules out, and counts the rest.
@@ -318,8 +320,7 @@ impl<const G: usize, const P: usize> Expansion<'_, '_, G, P> {
                 .gather(Node::words(self.parents));
             let children = children | byte(four, from & 3) << TILE;
             self.expander.buffers.children.0[vector] = children.into();
-            self.expander.buffers.lookups[vector][0] =
-                self.start(children, children >> TIGHTER & 1);
+            self.start([vector, 0], children, children >> TIGHTER & 1);
         }
         let Expander { estimator, buffers, rejected_count, .. } = &mut *self.expander;
         for vector in vectors.clone() {
@@ -355,7 +356,7 @@ impl<const G: usize, const P: usize> Expansion<'_, '_, G, P> {
             for rank in 1..P {
                 let partitions =
                     if rank == 1 { children >> TIGHTER & 1 ^ 1 } else { V::from(rank as u32) };
-                self.expander.buffers.lookups[vector][rank] = self.start(children, partitions);
+                self.start([vector, rank], children, partitions);
             }
         }
         for vector in vectors.clone() {

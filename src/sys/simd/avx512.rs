@@ -86,18 +86,18 @@ impl Word for Register {
     }
 
     #[inline(always)]
-    fn select(self, table: &[u32; 2 * LANES]) -> Self {
-        let halves = table.as_chunks::<LANES>().0;
-        intrinsic!(_mm512_permutex2var_epi32, halves[0].into(), self, halves[1].into())
-    }
-
-    #[inline(always)]
     fn shift_pair([low, high]: [Self; 2], shift: Self) -> Self {
         low >> shift | high >> (shift - 32)
     }
 }
 
 impl Lanes for Register {
+    #[inline(always)]
+    fn select<const N: usize>(self, table: &[u32; N]) -> Self {
+        let halves = table.as_chunks::<LANES>().0;
+        intrinsic!(_mm512_permutex2var_epi32, halves[0].into(), self, halves[N / LANES - 1].into())
+    }
+
     #[inline(always)]
     fn max(self, other: Self) -> Self {
         intrinsic!(_mm512_max_epu32, self, other)
@@ -116,9 +116,9 @@ impl Lanes for Register {
     }
 
     #[inline(always)]
-    fn compress(self, mask: Mask) -> Self {
+    fn compress(self, mask: Mask, packed: &mut Array) {
         // SAFETY: see the module's comment.
-        Register(unsafe { _mm512_mask_compress_epi32(self.0, mask, self.0) })
+        *packed = Register(unsafe { _mm512_mask_compress_epi32(self.0, mask, self.0) }).into();
     }
 
     #[inline(always)]

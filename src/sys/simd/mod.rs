@@ -1,16 +1,12 @@
-//! Sixteen 32-bit numbers at a time: in one AVX-512 register where the processor has them, and in an
-//! array elsewhere. It exists for gathers and compression, which no portable vector library offers.
+//! Sixteen 32-bit numbers at a time: in AVX-512 or AVX2 registers where the processor has them, and in
+//! an array elsewhere. It exists for gathers and compression, which no portable vector library offers.
 
 use std::{
-    array,
     marker::PhantomData,
     ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub},
 };
 
-use super::{
-    bits::{accelerated, ones},
-    memory::prefetch,
-};
+use super::memory::prefetch;
 
 pub const LANES: usize = 16;
 
@@ -21,6 +17,17 @@ pub const LANE_NUMBERS: Array = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 1
 
 /// A bit for each lane.
 pub type Mask = u16;
+
+/// For each mask of eight lanes, a list that begins with them.
+static LANE_LISTS: [[u32; 8]; 256] = {
+    let (mut lists, mut at) = ([[0; _]; _], 0usize);
+    while at < 8 * 256 {
+        let (mask, lane) = (at / 8, at % 8);
+        lists[mask][(mask % (1 << lane)).count_ones() as usize] = lane as u32;
+        at += 1;
+    }
+    lists
+};
 
 /// The operators, with a right side of type `R`. Arithmetic on vectors wraps.
 pub trait Operators<R, T>:
@@ -41,12 +48,6 @@ pub trait Word: Copy + From<u32> + Operators<Self, Self> + Operators<u32, Self> 
 
     /// The entries of `table` at these indices. One that is out of range gives the last.
     fn gather(self, table: &[u32]) -> Self;
-
-    /// The entries of `table` at these indices, modulo its length. It is much quicker than a gather.
-    #[inline(always)]
-    fn select(self, table: &[u32; 2 * LANES]) -> Self {
-        (self & (2 * LANES as u32 - 1)).gather(table)
-    }
 
     /// The first of two words shifted right, or else the second, by 32 less.
     fn shift_pair(pair: [Self; 2], shift: Self) -> Self;
@@ -73,16 +74,26 @@ impl Word for u32 {
 
 /// A vector.
 pub trait Lanes: Word + From<Array> + Into<Array> {
+    /// The entries of `table` at these indices, modulo its length, which is one vector or two. It is
+    /// quicker than a gather.
+    #[inline(always)]
+    fn select<const N: usize>(self, table: &[u32; N]) -> Self {
+        (self & (N as u32 - 1)).gather(table)
+    }
+
     fn max(self, other: Self) -> Self;
 
     /// The lanes that are less than `other`'s.
     fn below(self, other: impl Into<Self>) -> Mask;
 
     /// 1 in the lanes of `mask`, and 0 in the others.
-    fn of_mask(mask: Mask) -> Self;
+    #[inline(always)]
+    fn of_mask(mask: Mask) -> Self {
+        Self::from(u32::from(mask)) >> Self::from(LANE_NUMBERS) & 1
+    }
 
-    /// The lanes of `mask`, moved to the front. The others are unspecified.
-    fn compress(self, mask: Mask) -> Self;
+    /// Writes the lanes of `mask` to the front of `packed`. The rest of it is unspecified.
+    fn compress(self, mask: Mask, packed: &mut Array);
 
     /// Like [`Word::gather`], for an entry and the one after it. It takes about as long.
     fn gather_pairs(self, table: &[u32]) -> [Self; 2];
@@ -97,6 +108,9 @@ pub trait Lanes: Word + From<Array> + Into<Array> {
 /// Sixteen slices of pairs, none of them empty.
 pub struct Slices<'a> {
     starts: [usize; LANES],
+    /// The low and the high halves of `starts`.
+    #[cfg(target_arch = "x86_64")]
+    halves: [Array; 2],
     lasts: Array,
     slices: PhantomData<&'a [u32]>,
 }
@@ -104,7 +118,13 @@ pub struct Slices<'a> {
 impl<'a> Slices<'a> {
     pub fn new(slices: [&'a [[u32; 2]]; LANES]) -> Slices<'a> {
         let starts = slices.map(|slice| slice.as_ptr().expose_provenance());
-        Slices { starts, lasts: slices.map(last), slices: PhantomData }
+        Slices {
+            starts,
+            #[cfg(target_arch = "x86_64")]
+            halves: [0, 32].map(|shift| starts.map(|start| (start >> shift) as u32)),
+            lasts: slices.map(last),
+            slices: PhantomData,
+        }
     }
 }
 
@@ -114,10 +134,18 @@ fn last<T>(table: &[T]) -> u32 {
     table.len().checked_sub(1).expect("a table is not empty").min(i32::MAX as usize) as u32
 }
 
-/// An entry for each lane, not yet read.
+/// An entry for each lane, not yet read. Each kind of vector has its own order for them.
+#[derive(Clone, Copy)]
 pub struct Entries<'a> {
     addresses: [usize; LANES],
     slices: PhantomData<&'a [u32]>,
+}
+
+impl Default for Entries<'_> {
+    fn default() -> Self {
+        static PAIR: [u32; 2] = [0; 2];
+        Entries { addresses: [PAIR.as_ptr().expose_provenance(); LANES], slices: PhantomData }
+    }
 }
 
 impl Entries<'_> {
@@ -147,14 +175,16 @@ pub trait Kernel {
 #[inline]
 pub fn run(kernel: impl Kernel) {
     #[cfg(target_arch = "x86_64")]
-    if avx512::is_supported() && !super::bits::is_portable() {
-        // SAFETY: the features were just detected.
-        return unsafe { avx512::run(kernel) };
+    if !super::bits::is_portable() {
+        if avx512::is_supported() {
+            // SAFETY: the features were just detected.
+            return unsafe { avx512::run(kernel) };
+        } else if avx2::is_supported() {
+            // SAFETY: likewise.
+            return unsafe { avx2::run(kernel) };
+        }
     }
-    accelerated(
-        #[inline(always)]
-        || kernel.run::<Portable>(),
-    );
+    kernel.run::<Portable>();
 }
 
 /// Implements each operator for two vectors, and for a vector and a number.
@@ -165,7 +195,8 @@ macro_rules! operators {
 
             #[inline(always)]
             fn $method(self, other: R) -> Self {
-                $apply!($with, self, other.into())
+                let other: Self = other.into();
+                $apply!($with, self, other)
             }
         })+
         impl<R: Into<$vector>> Operators<R, $vector> for $vector {}
@@ -259,26 +290,13 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn of_mask(mask: Mask) -> Self {
-        Portable::from(u32::from(mask)) >> LANE_NUMBERS & 1
-    }
-
-    #[inline(always)]
-    fn compress(self, mask: Mask) -> Self {
-        /// For each mask of eight lanes, a list that begins with them.
-        static LISTS: std::sync::LazyLock<[[u8; 8]; 256]> = std::sync::LazyLock::new(|| {
-            array::from_fn(|mask| {
-                let mut lanes = ones(mask as u8);
-                array::from_fn(|_| lanes.next().unwrap_or(0) as u8)
-            })
-        });
-        let ([low, high], mut packed) = (mask.to_le_bytes(), [0; LANES]);
+    fn compress(self, mask: Mask, packed: &mut Array) {
+        let [low, high] = mask.to_le_bytes();
         for (first, half, mask) in [(0, 0, low), (low.count_ones() as usize, 8, high)] {
-            for (at, &lane) in LISTS[mask as usize].iter().enumerate() {
+            for (at, &lane) in LANE_LISTS[mask as usize].iter().enumerate() {
                 packed[first + at] = self.0[half + lane as usize % 8];
             }
         }
-        Portable(packed)
     }
 
     #[inline(always)]
@@ -306,6 +324,8 @@ impl Lanes for Portable {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 

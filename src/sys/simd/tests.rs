@@ -1,5 +1,7 @@
+use std::array;
+
 use super::*;
-use crate::sys::bits::portably;
+use crate::sys::bits::ones;
 
 /// Compares every operation with the same on each lane alone.
 struct Check(u64);
@@ -35,6 +37,7 @@ impl Kernel for Check {
             (V::of_mask(x.below(y)), each(|at| (a[at] < b[at]).into())),
             (n.gather(&table[..20]), each(|at| entry(&table[..20], small[at]))),
             (x.select(&table), a.map(|index| table[index as usize % 32])),
+            (x.select(&b), a.map(|index| b[index as usize % LANES])),
             (n.gather_pairs(&table)[0], small.map(|index| entry(&table[..31], index))),
             (n.gather_pairs(&table)[1], small.map(|index| entry(&table[1..], index))),
             (V::shift_pair([x, y], n), each(|at| u32::shift_pair([a[at], b[at]], small[at]))),
@@ -44,15 +47,21 @@ impl Kernel for Check {
         for (number, (vector, expected)) in pairs.into_iter().enumerate() {
             assert_eq!(Into::<Array>::into(vector), expected, "operation {number}");
         }
-        let packed: Array = x.compress(mask).into();
+        let mut packed = [0; LANES];
+        x.compress(mask, &mut packed);
         assert!(ones(mask).zip(packed).all(|(lane, number)| a[lane] == number));
     }
 }
 
 #[test]
-fn both_kinds_of_vector_agree_with_plain_numbers() {
+fn every_kind_of_vector_agrees_with_plain_numbers() {
     for seed in 0..200 {
         run(Check(seed));
-        portably(|| run(Check(seed)));
+        Check(seed).run::<Portable>();
+        #[cfg(target_arch = "x86_64")]
+        if avx2::is_supported() {
+            // SAFETY: the features were just detected.
+            unsafe { avx2::run(Check(seed)) };
+        }
     }
 }

@@ -160,10 +160,8 @@ impl Stage {
                 Stage::Transposing(row_index, rows, transposition)
             }
             Stage::Transposing(row_index, rows, mut transposition) => {
-                let rank = |bit| {
-                    permutation_at(bit, row_index.tiles)
-                        .map(|each| each.rank(row_index.tiles) as usize)
-                };
+                let rank =
+                    |bit| permutation_at(bit, row_index.tiles).map(|each| each.rank() as usize);
                 if transposition.step(&rows, rank) {
                     let bits = transposition.target;
                     Stage::Done(Table { pattern, row_index, bits })

@@ -36,7 +36,7 @@ pub fn permutation_at(bit: usize, tiles: usize) -> Option<Permutation> {
 fn bit_of(permutation: Permutation, tiles: usize) -> usize {
     let first = permutation.tile(0) as usize;
     let rest = (1..tiles).map(|index| permutation.tile(index as u32) as usize + tiles - first - 1);
-    8 * Permutation::of(rest.map(|tile| wrap(tile, tiles))).rank(tiles) as usize + first
+    8 * Permutation::of(rest.map(|tile| wrap(tile, tiles))).rank() as usize + first
 }
 
 /// `tile % tiles` with no division, for a number below twice the group's size.

@@ -42,20 +42,37 @@ impl Permutation {
     }
 }
 
+/// What a permutation's first four tiles add to its rank, and what its last four do. For those, the
+/// larger tiles before one are the larger tiles that are not after it.
+static RANK_TERMS: [[u32; 1 << 12]; 2] = {
+    const fn is_larger(four: usize, a: usize, b: usize) -> usize {
+        (four >> (3 * a) & 7 > four >> (3 * b) & 7) as usize
+    }
+    let (mut terms, mut at) = ([[0; _]; _], 0);
+    while at < 4 << 12 {
+        let (four, index) = (at / 4, at % 4);
+        let (mut before, mut after, mut other) = (0, 0, 0);
+        while other < 4 {
+            *(if other < index { &mut before } else { &mut after }) +=
+                is_larger(four, other, index);
+            other += 1;
+        }
+        let larger = 7 - (four >> (3 * index) & 7);
+        terms[0][four] += (before * permutations(index)) as u32;
+        terms[1][four] += (larger.saturating_sub(after) * permutations(4 + index)) as u32;
+        at += 1;
+    }
+    terms
+};
+
 impl<W: Word> Permutation<W> {
-    /// A number below [`permutations`] of the group's size, which is at most `tiles`.
+    /// A number below [`permutations`] of the group's size.
     ///
     /// It is a Lehmer code: index `i` weighs `i!`, and its digit counts the larger tiles before it.
     #[inline(always)]
-    pub fn rank(self, tiles: usize) -> W {
-        // For each tile, four bits count the larger ones so far.
-        let (mut larger, mut rank) = (W::from(0), W::from(0));
-        for index in 0..tiles.min(MAX_TILES) {
-            let place = (self.0 >> (3 * index as u32) & 7) << 2;
-            rank = rank + (larger >> place & 15) * permutations(index) as u32;
-            larger = larger + (bits_below(place) & 0x1111_1111);
-        }
-        rank
+    pub fn rank(self) -> W {
+        let [first, last] = &RANK_TERMS;
+        (self.0 & 0o7777).gather(first) + (self.0 >> 12 & 0o7777).gather(last)
     }
 
     /// The tile at an index.
@@ -112,7 +129,7 @@ mod tests {
     fn ranks_count_the_permutations_of_each_group_size() {
         for rank in 0..permutations(MAX_TILES) {
             let permutation = Permutation::with_rank(rank);
-            assert_eq!(permutation.rank(MAX_TILES), rank as u32);
+            assert_eq!(permutation.rank(), rank as u32);
             let mut padding =
                 (0..MAX_TILES as u32).filter(|&index| permutations(index as usize) > rank);
             assert!(padding.all(|index| permutation.tile(index) == index));

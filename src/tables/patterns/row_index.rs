@@ -125,27 +125,53 @@ impl Cohort {
     }
 }
 
-/// For the `i`th cell of a set, and each cell `c`, the sets that it puts before this one in increasing
-/// order: `choose(c, i + 1)`.
-static RANK_TERMS: [[u32; 32]; MAX_TILES] = {
+/// A set is ranked in two parts: its low cells, and its high ones.
+const LOW_CELLS: usize = 13;
+const HIGH_CELLS: usize = 12;
+
+/// For each cell and each place in a set, counted from 1, how many sets that puts before this one.
+const CELL_TERMS: [[u32; MAX_TILES + 1]; LOW_CELLS + HIGH_CELLS] = {
     let (mut terms, mut at) = ([[0; _]; _], 0);
-    while at < 32 * MAX_TILES {
-        terms[at / 32][at % 32] = choose(at % 32, at / 32 + 1) as u32;
+    while at < (LOW_CELLS + HIGH_CELLS) * MAX_TILES {
+        let (cell, place) = (at / MAX_TILES, at % MAX_TILES + 1);
+        terms[cell][place] = choose(cell, place) as u32;
         at += 1;
     }
     terms
 };
 
-/// How many sets of the same size come before `cells`, which has up to `tiles` cells.
-#[inline(always)]
-pub fn rank_of_set<W: Word>(mut cells: W, tiles: usize) -> W {
-    let mut rank = W::from(0);
-    for terms in RANK_TERMS.iter().take(tiles) {
-        // With no cell left, the count is 32, which selects a 0.
-        rank = rank + ((cells - 1) & (cells ^ u32::MAX)).count_ones().select(terms);
-        cells = cells & (cells - 1);
+/// The sum of those terms for each set of low cells.
+static LOW_TERMS: [u32; 1 << LOW_CELLS] = {
+    let (mut terms, mut cells) = ([0; 1 << LOW_CELLS], 1usize);
+    while cells < terms.len() {
+        let (last, place) = (cells.ilog2() as usize, cells.count_ones() as usize);
+        if place <= MAX_TILES {
+            terms[cells] = terms[cells ^ 1 << last] + CELL_TERMS[last][place];
+        }
+        cells += 1;
     }
-    rank
+    terms
+};
+
+/// The same for high cells. Their places depend on the size of the whole set, so it has sums for each.
+static HIGH_TERMS: [u32; (MAX_TILES + 1) << HIGH_CELLS] = {
+    let (mut terms, mut at) = ([0; (MAX_TILES + 1) << HIGH_CELLS], 0);
+    while at < terms.len() {
+        let (size, cells) = (at >> HIGH_CELLS, at % (1 << HIGH_CELLS));
+        if let (1.., Some(before)) = (cells, size.checked_sub(cells.count_ones() as usize)) {
+            let first = LOW_CELLS + cells.trailing_zeros() as usize;
+            terms[at] = terms[at & (at - 1)] + CELL_TERMS[first][before + 1];
+        }
+        at += 1;
+    }
+    terms
+};
+
+/// How many sets of the same size come before `cells`, in increasing order.
+#[inline(always)]
+pub fn rank_of_set<W: Word>(cells: W) -> W {
+    let high = cells.count_ones() << HIGH_CELLS as u32 | cells >> LOW_CELLS as u32;
+    (cells & ((1 << LOW_CELLS) - 1)).gather(&LOW_TERMS) + high.gather(&HIGH_TERMS)
 }
 
 /// Finds the row for a set of occupied cells and a blank. It serves every group of one size on one
@@ -230,7 +256,7 @@ impl RowIndex {
     /// The row in which the group occupies `cells` and the blank is on `blank`.
     #[inline(always)]
     pub fn row(&self, cells: CellSet, blank: Cell) -> usize {
-        let Cohort(halves) = &self.cohorts[rank_of_set(cells, self.tiles) as usize];
+        let Cohort(halves) = &self.cohorts[rank_of_set(cells) as usize];
         Cohort::row_in(halves[blank as usize % 2], blank.into()) as usize
     }
 

@@ -79,9 +79,7 @@ impl Table {
     #[inline(always)]
     pub fn entry(&self, placement: Placement, blank: Cell) -> u8 {
         let row = self.row_index.row(placement.cells, blank);
-        (self.bits.line(placement.permutation.rank(self.row_index.tiles) as usize)[row / 64]
-            >> (row % 64)) as u8
-            & 1
+        (self.bits.line(placement.permutation.rank() as usize)[row / 64] >> (row % 64)) as u8 & 1
     }
 
     /// An entry's full distance. It follows moves that lower the distance until the goal, and

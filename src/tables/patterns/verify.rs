@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     matrix::Transposition,
-    placement::{CellSet, MAX_TILES, Permutation, Placement, permutations},
+    placement::{CellSet, Permutation, Placement, permutations},
     table::Table,
 };
 use crate::{
@@ -103,7 +103,7 @@ fn decode_goal_row(table: &Table, row: usize) -> Result<OpenRow, Flaw> {
     };
     let ranks = 0..permutations(table.row_index.tiles);
     let mut distances = ranks.map(walk).collect::<Result<Vec<u8>, Flaw>>()?;
-    distances[Permutation::GOAL.rank(MAX_TILES) as usize] = HAS_LOWER_NEIGHBOUR;
+    distances[Permutation::GOAL.rank() as usize] = HAS_LOWER_NEIGHBOUR;
     Ok(OpenRow { cells, blank, distances })
 }
 
@@ -133,7 +133,7 @@ fn move_table(tiles: usize, (from, to): (usize, usize)) -> [Vec<u16>; 2] {
                 (0..tiles as u32).map(|at| permutation.tile(at) as u8).collect();
             let tile = list.remove(from);
             list.insert(to, tile);
-            Permutation::of(list).rank(tiles) as u16
+            Permutation::of(list).rank() as u16
         };
         let count = if from == to { 0 } else { permutations(tiles) };
         (0..count).map(moved).collect()
