@@ -52,7 +52,11 @@ impl Method {
 enum State {
     /// The next slice starts a search from the lower bound.
     Unstarted,
-    Running(Box<dyn Search>),
+    Running {
+        search: Box<dyn Search>,
+        /// Its nodes that the stats have. Helpers add to them between its slices.
+        counted: u64,
+    },
     Ended,
 }
 
@@ -66,8 +70,6 @@ pub(super) struct Proof<'a> {
     /// The part of that with tables, and how much of it has gone towards the tables of its start.
     spent_with_tables: Duration,
     wished: Duration,
-    /// The nodes of the running search that the stats have. Helpers add to them between its slices.
-    counted: u64,
     /// When its time was last charged to the table cache.
     charged_at: Option<Instant>,
 }
@@ -82,7 +84,6 @@ impl<'a> Proof<'a> {
             spent: Duration::ZERO,
             spent_with_tables: Duration::ZERO,
             wished: Duration::ZERO,
-            counted: 0,
             charged_at: None,
         }
     }
@@ -106,7 +107,7 @@ impl<'a> Proof<'a> {
     /// Drops the search's memory. It will start again from the bound that it has proven.
     pub fn release_memory(&mut self) {
         if !self.has_ended() {
-            (self.state, self.counted) = (State::Unstarted, 0);
+            self.state = State::Unstarted;
         }
     }
 
@@ -117,8 +118,10 @@ impl<'a> Proof<'a> {
     ) -> Result<SearchStatus, Limit> {
         let (position, bounds) = (self.position, self.bounds);
         let lease = || context.engine.search_memory.lease();
-        let mut search = match (std::mem::replace(&mut self.state, State::Ended), &self.method) {
-            (State::Running(search), _) => search,
+        let state = std::mem::replace(&mut self.state, State::Ended);
+        let before = if let State::Running { counted, .. } = state { counted } else { 0 };
+        let mut search = match (state, &self.method) {
+            (State::Running { search, .. }, _) => search,
             (State::Ended, _) => panic!("the proof has ended"),
             (_, Method::Named(algorithm)) => algorithm.start(position, bounds, lease()),
             (_, Method::NoTables | Method::UntilTables { .. }) => match position.metric() {
@@ -151,8 +154,8 @@ impl<'a> Proof<'a> {
         };
         context.share(|| search.shared_work());
         let (status, took) = context.run_slice(most, |slice| search.run(slice)).await;
-        context.stats.nodes +=
-            search.nodes() - std::mem::replace(&mut self.counted, search.nodes());
+        let counted = search.nodes();
+        context.stats.nodes += counted - before;
         if self.has_tables() {
             self.spent_with_tables += took;
         }
@@ -170,7 +173,7 @@ impl<'a> Proof<'a> {
             Ok(_) => Standing::Solved,
         };
         if status == Ok(SearchStatus::Paused) {
-            self.state = State::Running(search);
+            self.state = State::Running { search, counted };
         } else {
             drop(search);
         }
@@ -178,7 +181,7 @@ impl<'a> Proof<'a> {
         context.report(self.bounds.lower, None, None);
         self.charge(context, took, standing).await;
         if status.is_err() && !had_tables && self.has_tables() {
-            (self.state, self.counted) = (State::Unstarted, 0);
+            self.state = State::Unstarted;
             return Ok(SearchStatus::Paused);
         }
         Ok(status?)
@@ -249,16 +252,18 @@ impl<'a> Proof<'a> {
 
     /// Hands over to the proof from both ends, until that ends or the time is up. `team` keeps the
     /// shortest solution that is found.
-    pub async fn finish_hard(
+    pub fn finish_hard(
         &mut self,
         context: &mut SearchContext<'_>,
-        hard: HardProof<'a>,
+        mut hard: HardProof<'a>,
         team: &Arc<Team>,
-    ) -> Result<(), Limit> {
-        let mut hard = Box::new(hard);
-        let result = Box::pin(hard.run(context, team)).await;
-        self.bounds.lower = hard.lower_bound();
-        result
+    ) -> impl Future<Output = Result<(), Limit>> {
+        // It is large, and would otherwise be part of every board's future.
+        Box::pin(async move {
+            let result = hard.run(context, team).await;
+            self.bounds.lower = hard.lower_bound();
+            result
+        })
     }
 
     /// Searches to the end: a shortest solution, or none if all are above the upper bound.
