@@ -1,7 +1,8 @@
 //! Every shortest solution of a position, as a graph of the positions that they pass through.
 //!
-//! A search finds one shortest solution, and its move automaton drops others that are just as short.
-//! So the graph is grown a layer at a time, with a search for each step that leaves it: the step
+//! A board that has pattern tables and is not hard gets the whole graph from one search. Any other search
+//! finds one shortest solution, and its move automaton drops others that are just as short. So the
+//! graph is then grown a layer at a time, with a search for each step that leaves it: the step
 //! belongs if a solution that is one step shorter follows it. Solutions that meet share all
 //! that comes after, so counting them takes no longer when there are millions.
 
@@ -12,7 +13,11 @@ use rustc_hash::FxHashMap;
 use super::{Limit, Options, context::SearchContext, within::shortest_within};
 use crate::{
     puzzle::{Frame, Move, MoveSet, Position, Slide},
-    search::{Bounds, Lease},
+    search::{
+        Bounds, Lease,
+        bounded::{self, Link},
+    },
+    tables::Tables,
 };
 
 /// The solutions that are written out between readings of the clock.
@@ -21,6 +26,9 @@ const SOLUTIONS_PER_CHECK: usize = 64;
 /// The greatest count, which every front end's integers hold.
 const MOST_COUNTED: u64 = i64::MAX as u64;
 
+/// After a proof of more nodes than this, one search for all solutions would not fit.
+const MOST_NODES_OF_EASY_PROOF: u64 = 1 << 19;
+
 /// A position of the newest layer.
 struct Node {
     position: Position,
@@ -28,13 +36,11 @@ struct Node {
     solution: Vec<Slide>,
     /// The directions in which a shortest solution may go on.
     forward_moves: MoveSet,
-    /// In how many ways the first position leads here.
-    paths: u64,
 }
 
 impl Node {
-    fn new(position: Position, solution: Vec<Slide>, paths: u64) -> Node {
-        Node { position, solution, forward_moves: MoveSet::ALL, paths }
+    fn new(position: Position, solution: Vec<Slide>) -> Node {
+        Node { position, solution, forward_moves: MoveSet::ALL }
     }
 }
 
@@ -42,31 +48,37 @@ fn last_first(position: &Position, solution: &[Move]) -> Vec<Slide> {
     position.metric().split(solution).rev().collect()
 }
 
-/// A step of a shortest solution. Nodes are numbered layer by layer.
-#[derive(Clone, Copy)]
-struct Link {
-    parent: u32,
-    slide: Slide,
-    child: u32,
-}
-
 /// The positions on the shortest solutions of one position, as far as they have been found.
-pub(super) struct SolutionGraph {
+pub(super) struct SolutionGraph<'a> {
+    root: &'a Position,
+    length: u32,
+    /// Whether its proof was short enough for one search to be tried.
+    is_easy: bool,
     layer: Vec<Node>,
     /// The number of the layer's first node.
     first: u32,
     /// How far the layer is from the goal.
     steps_left: u32,
+    /// The steps of the solutions, layer by layer.
     links: Vec<Link>,
     lease: Lease,
 }
 
-impl SolutionGraph {
-    /// The graph's first layer, given one shortest solution.
-    pub fn new(position: &Position, solution: &[Move], lease: Lease) -> SolutionGraph {
-        let root = Node::new(position.clone(), last_first(position, solution), 1);
-        let steps_left = root.solution.len() as u32;
-        SolutionGraph { layer: vec![root], first: 0, steps_left, links: Vec::new(), lease }
+impl<'a> SolutionGraph<'a> {
+    /// The graph's first layer, given the shortest solution that `context` has just proven.
+    pub fn new(context: &SearchContext<'_>, root: &'a Position, solution: &[Move]) -> Self {
+        let solution = last_first(root, solution);
+        let length = solution.len() as u32;
+        SolutionGraph {
+            root,
+            length,
+            is_easy: context.stats.nodes <= MOST_NODES_OF_EASY_PROOF,
+            layer: vec![Node::new(root.clone(), solution)],
+            first: 0,
+            steps_left: length,
+            links: Vec::new(),
+            lease: context.engine.search_memory.lease(),
+        }
     }
 
     /// Every first move of a shortest solution.
@@ -84,11 +96,54 @@ impl SolutionGraph {
 
     /// Completes the graph, and counts its solutions. The goal has one, of no moves.
     pub async fn count(&mut self, context: &mut SearchContext<'_>) -> Result<u64, Limit> {
+        if self.steps_left > 0
+            && let Some(links) = self.search_all(context).await?
+        {
+            self.lease.resize(links.capacity() * size_of::<Link>())?;
+            let goal = links.last().expect("the root is not the goal").child;
+            (self.links, self.first, self.steps_left) = (links, goal, 0);
+        }
         while self.steps_left > 0 {
             self.grow(context).await?;
         }
-        let count = self.layer.iter().fold(0u64, |sum, node| sum.saturating_add(node.paths));
+        let count = self.paths().into_iter().skip(self.first as usize).fold(0, u64::saturating_add);
         if count > MOST_COUNTED { Err(Limit::Memory) } else { Ok(count) }
+    }
+
+    /// For each node, in how many ways the root leads to it.
+    fn paths(&self) -> Vec<u64> {
+        let last = self.links.iter().map(|link| link.child as usize).max();
+        let mut paths = vec![0u64; last.unwrap_or(0) + 1];
+        paths[0] = 1;
+        for link in &self.links {
+            let (parent, child) = (link.parent as usize, link.child as usize);
+            paths[child] = paths[child].saturating_add(paths[parent]);
+        }
+        paths
+    }
+
+    /// Every link, if one search with pattern tables can find them in the memory that there is.
+    async fn search_all(
+        &self,
+        context: &mut SearchContext<'_>,
+    ) -> Result<Option<Vec<Link>>, Limit> {
+        let applies = self.is_easy && self.root.colouring().is_none();
+        let cached = context.engine.tables.get(self.root.layout()).clone().filter(|_| applies);
+        let Some(Tables::Heuristic(tables)) = cached.as_ref().map(|cached| &cached.tables) else {
+            return Ok(None);
+        };
+        let (lease, counted) = (context.engine.search_memory.lease(), context.stats.nodes);
+        let mut search = bounded::all_solutions(tables, self.root, self.length, lease);
+        while !context.time_left().is_zero() {
+            let (found, _) =
+                context.run_slice(context.time_left(), |slice| search.run(slice)).await;
+            context.stats.nodes = counted + search.nodes();
+            context.report(self.length, None, None);
+            if !matches!(found, Ok(None)) || context.should_release_memory() {
+                return Ok(found.ok().flatten());
+            }
+        }
+        Err(Limit::Time)
     }
 
     /// The first `most` solutions of a complete graph, in the user's letters. They are ordered by
@@ -159,14 +214,12 @@ impl SolutionGraph {
                                     .map(|moves| last_first(child, &moves)),
                             };
                             let place = solution.is_some().then_some(self.layer.len());
-                            self.layer
-                                .extend(solution.map(|rest| Node::new(child.clone(), rest, 0)));
+                            self.layer.extend(solution.map(|rest| Node::new(child.clone(), rest)));
                             *untried.insert(place)
                         }
                     };
                     let Some(place) = place else { continue };
                     let node = &mut self.layer[place];
-                    node.paths = node.paths.saturating_add(parent.paths);
                     node.forward_moves &= node.position.metric().onward(slide.step());
                     self.links.push(Link {
                         parent: number,

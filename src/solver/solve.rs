@@ -164,7 +164,7 @@ async fn find_extras(
     if first_missing(answer, options).is_none() {
         return Ok(());
     }
-    let mut graph = SolutionGraph::new(position, solution, context.engine.search_memory.lease());
+    let mut graph = SolutionGraph::new(context, position, solution);
     if options.best_moves {
         answer.summary.best_moves = Some(frame.user_moves(graph.best_moves(context).await?));
     }

@@ -33,8 +33,13 @@ fn every_small_board_gets_its_true_count_and_list_for_any_goal() {
 #[test]
 fn larger_boards_get_the_solutions_of_a_search_that_prunes_no_sequence_of_moves() {
     let (solver, mut rng, mut most) = (solver(), fastrand::Rng::with_seed(1), 0);
-    solver.preload(&Board::standard(shape("6x2"))).unwrap();
-    for (size, width, moves) in [("6x2", 6, 40), ("3x4", 3, 34), ("4x4", 4, 34), ("7x5", 7, 24)] {
+    // With their pattern tables, these get one search for all solutions.
+    for size in ["6x2", "3x5", "7x3"] {
+        solver.preload(&Board::standard(shape(size))).unwrap();
+    }
+    let with_tables = [("6x2", 6, 40), ("3x5", 3, 38), ("7x3", 7, 34)];
+    let without = [("3x4", 3, 34), ("4x4", 4, 34), ("7x5", 7, 24)];
+    for (size, width, moves) in with_tables.into_iter().chain(without) {
         let goal = standard(shape(size).cells());
         for _ in 0..12 {
             let tiles = walk(width, &goal, moves, &mut rng);
@@ -47,6 +52,22 @@ fn larger_boards_get_the_solutions_of_a_search_that_prunes_no_sequence_of_moves(
         }
     }
     assert!(most > 4, "{most}");
+}
+
+#[test]
+fn a_shortage_of_memory_changes_no_list() {
+    let goal = Board::standard(shape("7x2"));
+    let [ample, short] = [None, Some(1 << 20)].map(|search_memory| {
+        let config = Config { cache_dir: None, search_memory, ..Config::default() };
+        let solver = Solver::new(&config).unwrap();
+        solver.preload(&goal).unwrap();
+        let boards = solver.generate(&Recipe { seed: 1, ..Recipe::new(goal.shape(), 40) }).unwrap();
+        let boards: Boards = boards.boards().collect();
+        solver.with_options(listing(None)).solve_many(&boards).unwrap()
+    });
+    assert!(
+        ample.all_moves().all(|list| list.is_some()) && ample.all_moves().eq(short.all_moves())
+    );
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod astar_idastar;
 mod automaton;
 mod depth_first;
 mod expand;
+mod graph;
 mod manhattan;
 mod node;
 mod sweep;
@@ -16,6 +17,7 @@ mod tree;
 
 use std::sync::Arc;
 
+pub use self::graph::{GraphSearch, Link};
 pub(super) use self::{
     astar_idastar::AStarIdaStar,
     expand::{BATCH, Expander, Keep, MOST_CHILDREN, Pruning},
@@ -28,6 +30,7 @@ use crate::{
     tables::{MAX_GROUPS, PatternDatabase},
 };
 use expand::ByBound;
+use graph::Layers;
 
 /// IDA* for any shape. It needs no tables and almost no memory.
 pub fn with_manhattan(position: &Position, bounds: Bounds, lease: Lease) -> Box<dyn Search> {
@@ -46,12 +49,34 @@ pub fn with_patterns(
 ) -> Box<dyn Search> {
     assert_eq!(tables.layout(), position.layout());
     let pair = Arc::clone(tables.pair());
-    // Nodes are copied all the time, so they are no larger than the tables call for.
-    if pair.iter().all(|partition| partition.groups() <= 2) {
+    if has_two_groups(tables) {
         Box::new(AStarIdaStar::<2, 2, _>::new(pair, ByBound, position, bounds, lease))
     } else {
         Box::new(AStarIdaStar::<MAX_GROUPS, 2, _>::new(pair, ByBound, position, bounds, lease))
     }
+}
+
+/// The search for all of a position's shortest solutions, which have `length` moves. The tables must be
+/// those of its layout.
+pub fn all_solutions(
+    tables: &PatternDatabase,
+    position: &Position,
+    length: u32,
+    lease: Lease,
+) -> Box<dyn GraphSearch> {
+    assert_eq!(tables.layout(), position.layout());
+    let pair = Arc::clone(tables.pair());
+    if has_two_groups(tables) {
+        Box::new(Layers::<2>::new(pair, position, length, lease))
+    } else {
+        Box::new(Layers::<MAX_GROUPS>::new(pair, position, length, lease))
+    }
+}
+
+/// Whether the smaller kind of node will do. Nodes are copied all the time, so they are no larger than
+/// the tables call for.
+fn has_two_groups(tables: &PatternDatabase) -> bool {
+    tables.pair().iter().all(|partition| partition.groups() <= 2)
 }
 
 /// The least length that is not ruled out, given an estimate with a solution's parity.

@@ -14,6 +14,7 @@ mod visited;
 use super::{Bounds, Lease, Search};
 use crate::puzzle::{Nibbles, Position};
 use state::{Bytes, State};
+pub(super) use visited::Visited;
 
 /// A breadth-first search, by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

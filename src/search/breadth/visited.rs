@@ -11,7 +11,7 @@ const SPARSE_SLOTS_PER_INDEX: usize = 32;
 
 /// Maps hashes to indices. A slot holds `base + index`, so raising `base` empties them all.
 #[derive(Default)]
-pub(super) struct Visited {
+pub struct Visited {
     slots: Vec<u32>,
     in_use: usize,
     base: u32,
@@ -49,7 +49,7 @@ impl Visited {
 }
 
 /// A borrowed [`Visited`].
-pub(super) struct Slots<'a> {
+pub struct Slots<'a> {
     slots: &'a mut [u32],
     base: u32,
 }

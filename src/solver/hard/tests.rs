@@ -2,6 +2,8 @@
 
 use std::{num::NonZeroUsize, sync::LazyLock, time::Duration};
 
+use rustc_hash::FxHashMap;
+
 use crate::{
     puzzle::{Board, Frame, Layout, Move, Position},
     search::{Bounds, Lease, SearchStatus, TimeSlice, bounded},
@@ -142,4 +144,39 @@ fn a_proof_that_will_not_fit_gives_a_lower_bound_and_says_what_limit_would_do() 
     for bound in [answer.lower_bound(), feasible.lower_bound()] {
         assert!((position.manhattan() + 1..feasible.steps().unwrap()).contains(&bound));
     }
+}
+
+/// The shortest solutions of a position, counted with the forward search alone.
+fn count(
+    solver: &Solver,
+    position: &Position,
+    distance: u32,
+    known: &mut FxHashMap<(Position, u32), u64>,
+) -> u64 {
+    let Some(left) = distance.checked_sub(1) else { return 1 };
+    let mut total = 0;
+    for step in position.shape().moves(position.blank()) {
+        let mut child = position.clone();
+        child.slide(step);
+        let (key, bounds) = ((child, left), Bounds { lower: left, upper: left, ..Bounds::OPEN });
+        if !known.contains_key(&key) {
+            let is_nearer = forward(solver, &key.0, bounds).unwrap().0.is_some();
+            let solutions = if is_nearer { count(solver, &key.0, left, known) } else { 0 };
+            known.insert(key.clone(), solutions);
+        }
+        total += known[&key];
+    }
+    total
+}
+
+#[test]
+fn a_hard_boards_count_is_that_of_the_forward_search() {
+    let options = Options {
+        count_solutions: true,
+        time_limit: Some(Duration::from_secs(3600)),
+        ..Options::default()
+    };
+    let (solver, (position, distance)) = (solver(2, None).with_options(options), &BOARDS[0]);
+    let expected = count(&solver, position, *distance, &mut FxHashMap::default());
+    assert_eq!(solve(&solver, position).solutions(), Some(expected));
 }
