@@ -6,7 +6,7 @@
 
 use super::{
     Lengths, State,
-    frontier::{Frontier, KeepAll, NODES_PER_CLOCK_CHECK, Pruning},
+    frontier::{Frontier, KeepAll, NODES_PER_CLOCK_CHECK},
 };
 use crate::{
     puzzle::{Move, Position},
@@ -14,28 +14,19 @@ use crate::{
 };
 
 /// The frontier around a board, and the one around its goal.
-pub(super) struct Sides<S: State>([Frontier<S>; 2]);
+struct Sides<S: State>([Frontier<S>; 2]);
 
 impl<S: State> Sides<S> {
-    /// `estimate` is what a pruning has for both ends.
-    pub fn new(position: &Position, estimate: u16) -> Sides<S> {
-        Sides([Frontier::new([position], estimate), Frontier::new(position.goals(), estimate)])
-    }
-
-    /// Starts again, in the same memory.
-    pub fn restart(&mut self, position: &Position, estimate: u16) {
-        self.0[0].restart([position], estimate);
-        self.0[1].restart(position.goals(), estimate);
+    fn new(position: &Position) -> Sides<S> {
+        Sides([Frontier::new([position], 0), Frontier::new(position.goals(), 0)])
     }
 
     /// Grows one side by a block, and returns a solution if the sides meet.
     ///
-    /// `pruning` is given the side, 0 for the board's, and its depth. `can_meet` is given both depths
-    /// added together, and says whether a solution can have that length.
-    pub fn grow<P: Pruning<S>>(
+    /// `can_meet` is given both depths added together, and says whether a solution can have that length.
+    fn grow(
         &mut self,
         lease: &mut Lease,
-        pruning: impl Fn(usize, u32) -> P,
         can_meet: impl Fn(u32) -> bool,
     ) -> Result<Option<Vec<Move>>, OutOfMemory> {
         let [forward, backward] = &mut self.0;
@@ -45,7 +36,7 @@ impl<S: State> Sides<S> {
         if side.is_layer_complete() {
             side.begin_layer(lease)?;
         }
-        let new = side.grow(&pruning(usize::from(!forward_goes), side.depth()));
+        let new = side.grow(&KeepAll);
         if !can_meet(side.depth() + other.depth()) {
             return Ok(None);
         }
@@ -59,16 +50,11 @@ impl<S: State> Sides<S> {
     }
 
     /// The depths of both sides' complete layers, added together.
-    pub fn complete_depth(&self) -> u32 {
+    fn complete_depth(&self) -> u32 {
         self.0.iter().map(Frontier::complete_depth).sum()
     }
 
-    /// Whether either side has pruned a whole layer.
-    pub fn has_run_out(&self) -> bool {
-        self.0.iter().any(|side| side.is_layer_complete() && side.width() == 0)
-    }
-
-    pub fn generated(&self) -> u64 {
+    fn generated(&self) -> u64 {
         self.0.iter().map(Frontier::generated).sum()
     }
 }
@@ -82,7 +68,7 @@ pub(super) struct Bfs<S: State> {
 
 impl<S: State> Bfs<S> {
     pub fn new(position: &Position, upper: u32, lease: Lease) -> Bfs<S> {
-        Bfs { sides: Sides::new(position, 0), lengths: Lengths::of(position), upper, lease }
+        Bfs { sides: Sides::new(position), lengths: Lengths::of(position), upper, lease }
     }
 }
 
@@ -99,7 +85,7 @@ impl<S: State> Search for Bfs<S> {
                     return Ok(SearchStatus::AboveUpperBound);
                 }
                 let can_meet = |length| lengths.beyond(length - 1) == length;
-                if let Some(moves) = self.sides.grow(&mut self.lease, |_, _| KeepAll, can_meet)? {
+                if let Some(moves) = self.sides.grow(&mut self.lease, can_meet)? {
                     return Ok(SearchStatus::Solved(moves));
                 }
             }
