@@ -110,7 +110,9 @@ impl Batch {
             (request, packed)
         });
         let (requests, groups) = parts.unzip();
-        Input { requests, records: count, tag: (Manifest { groups, order }, tag) }
+        let manifest =
+            Manifest { groups, order, counts_solutions: self.options.counts_solutions() };
+        Input { requests, records: count, tag: (manifest, tag) }
     }
 }
 
@@ -233,7 +235,8 @@ impl VerifyBatch {
             (request, packed)
         });
         let (requests, groups) = parts.unzip();
-        Input { requests, records: count, tag: (Manifest { groups, order }, tag) }
+        let manifest = Manifest { groups, order, counts_solutions: false };
+        Input { requests, records: count, tag: (manifest, tag) }
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) trait Columns: Default {
     /// The outcome or verdict of a record that was abandoned.
     const ABANDONED: i32;
 
-    /// The outcome or verdict of a record whose server does not know its rules.
+    /// The outcome or verdict of a record whose server does not know its options.
     const UNSUPPORTED: i32;
 
     /// One row with this outcome or verdict, and no numbers.
@@ -29,6 +29,11 @@ pub(super) trait Columns: Default {
 
     /// The metric in which the server answered.
     fn answered_in(&self) -> Metric;
+
+    /// Whether every row has a place for its count of solutions.
+    fn has_counts(&self) -> bool {
+        false
+    }
 
     fn details(&mut self) -> &mut Vec<Detail>;
 
@@ -46,7 +51,10 @@ pub(super) fn merge<C: Columns>(manifest: &Manifest, runs: Vec<Run<C>>) -> C {
         while rows < group.boards() {
             let response = match runs.next().expect("a batch is delivered whole") {
                 Run::Answered(response) if response.answered_in() != group.metric => {
-                    refused(response.rows(), group.metric)
+                    refused(response.rows(), &format!("know the {} metric", group.metric))
+                }
+                Run::Answered(response) if manifest.counts_solutions && !response.has_counts() => {
+                    refused(response.rows(), "count solutions")
                 }
                 Run::Answered(mut response) => {
                     response.details().sort_by_key(|detail| detail.index);
@@ -81,9 +89,9 @@ pub(super) fn merge<C: Columns>(manifest: &Manifest, runs: Vec<Run<C>>) -> C {
     merged
 }
 
-/// What stands for the answers of a server that has ignored their metric.
-fn refused<C: Columns>(rows: usize, metric: Metric) -> C {
-    let cause = format!("the server is too old to know the {metric} metric");
+/// What stands for the answers of a server that has ignored an option, because it cannot do `what`.
+fn refused<C: Columns>(rows: usize, what: &str) -> C {
+    let cause = format!("the server is too old to {what}");
     let mut all = C::default();
     (0..rows).for_each(|_| all.append(&mut C::unanswered(C::UNSUPPORTED, cause.clone()), 0..1));
     all
@@ -149,6 +157,10 @@ impl Columns for SolveBatchResponse {
 
     fn answered_in(&self) -> Metric {
         self.metric().into()
+    }
+
+    fn has_counts(&self) -> bool {
+        self.solutions.len() == self.rows()
     }
 
     fn details(&mut self) -> &mut Vec<Detail> {
@@ -258,5 +270,18 @@ mod tests {
             merge(&batch.into_input(()).tag.0, vec![answered(&[4], metric), answered(&[5, 6], 0)]);
         assert_eq!(merged.steps, [4, -1, -1]);
         assert_eq!(merged.details[1].text, "the server is too old to know the multi-tile metric");
+    }
+
+    #[test]
+    fn the_answers_of_a_server_that_cannot_count_solutions_are_refused() {
+        let mut batch = Batch::new(SolveOptions { all_solutions: true, ..SolveOptions::default() });
+        let board = Board::standard("2x2".parse().unwrap());
+        (0..2).for_each(|_| batch.push(&board, &board));
+        let answered = |solutions| {
+            Run::Answered(SolveBatchResponse { steps: vec![0], solutions, ..Default::default() })
+        };
+        let merged = merge(&batch.into_input(()).tag.0, vec![answered(vec![1]), answered(vec![])]);
+        assert_eq!((merged.steps, merged.solutions), (vec![0, -1], vec![1, 0]));
+        assert_eq!(merged.details[0].text, "the server is too old to count solutions");
     }
 }

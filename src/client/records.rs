@@ -158,6 +158,7 @@ impl<Options: Copy + PartialEq> Records<Options> {
 pub(super) struct Manifest {
     pub groups: Vec<Packed>,
     pub order: Vec<Segment>,
+    pub counts_solutions: bool,
 }
 
 impl Manifest {
