@@ -12,7 +12,6 @@ use crate::{
         bits::{accelerated, ones},
         memory::{Words, prefetch},
     },
-    tables::patterns::Flaw,
 };
 
 // Each keeps a step to about a fifth of a millisecond.
@@ -165,23 +164,5 @@ impl CliqueTable {
                 marked[entry as usize / 64] |= 1 << (entry % 64);
             }
         }
-    }
-
-    /// Checks every entry by searching again.
-    pub fn verify(&self) -> Result<(), Flaw> {
-        let mut build = CliqueBuild::new(self.pattern);
-        while !build.is_done() {
-            let (distance, first) = (build.distance, build.words.start);
-            build.step();
-            let end = match build.distance == distance {
-                true => build.words.start,
-                false => words_of(self.pattern, Axis::Row.turned(distance)).end,
-            };
-            if (first..end).any(|at| (self.words[at] ^ build.table.words[at]) & build.seen[at] != 0)
-            {
-                return Err(Flaw::Wrong { distance });
-            }
-        }
-        Ok(())
     }
 }

@@ -17,6 +17,7 @@
 //! | `arrangement` | A board of colours, and its steps |
 //! | `ranking` | Numbers the sequences of colours |
 //! | `table`, `build` | The entries, and the search that fills them |
+//! | `verify` | A second search, which checks them |
 
 mod arrangement;
 mod build;
@@ -25,6 +26,7 @@ mod ranking;
 mod table;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 use std::{array, cmp::Reverse, sync::Arc};
 

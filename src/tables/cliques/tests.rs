@@ -62,6 +62,10 @@ fn every_entry_is_the_distance_that_a_plain_search_finds_and_a_flipped_bit_is_ca
         let goal = table.goal();
         table.words[goal / 64] ^= 1 << (goal % 64);
         assert_eq!(table.verify(), Err(Flaw::Wrong { distance: 0 }));
+        table.words[goal / 64] ^= 1 << (goal % 64);
+        let last = table.words.len() - pattern.words_per_line();
+        table.words[last] ^= 1;
+        assert!(matches!(table.verify(), Err(Flaw::Wrong { distance }) if distance % 2 == 1));
     }
 }
 
