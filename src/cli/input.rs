@@ -22,7 +22,7 @@ use super::{
     input_args::InputArgs,
     labels::{Input, Labels, Source},
     output,
-    results::{EarlierResult, RecordSide},
+    results::{Checked, EarlierResult, RecordSide},
 };
 use crate::{
     notation::{Arrival, GoalSpec, Item, Note, ReadError, ReadOptions, Reader, Record},
@@ -50,13 +50,13 @@ pub trait Packer: Send + 'static {
 
     fn take(&mut self) -> Self::Batch;
 
-    /// Whether an earlier run's result for a record was an answer. `None` if it cannot be this job's result.
+    /// What an earlier run's result for a record says. `None` if it cannot be this job's result.
     fn check(
         &self,
         result: EarlierResult,
         puzzle: Option<&BoardAndGoal>,
         record: &Record,
-    ) -> Option<bool>;
+    ) -> Option<Checked>;
 }
 
 type Batches<P> = ReceiverStream<(<P as Packer>::Batch, Labels)>;

@@ -19,6 +19,7 @@ mod output;
 mod own_columns;
 mod pictures;
 mod progress;
+mod recheck;
 mod results;
 mod resume;
 mod serve;

@@ -1,6 +1,8 @@
 //! What `solve` and `verify` write for each record, and where: their common flags, and the two halves
 //! of the writing. The input thread knows the records, and the main thread knows the results.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Result, ensure};
 
 use super::{
@@ -11,6 +13,7 @@ use super::{
     labels::{Input, Labels},
     output::{self, Format, Output},
     own_columns::OwnColumns,
+    recheck::Recheck,
     resume::Earlier,
 };
 use crate::notation::Record;
@@ -60,7 +63,15 @@ impl ResultArgs {
         let output = Output::new(format, &columns, destination)?;
         Ok((
             output,
-            RecordSide { format, columns, own_columns, earlier, is_first: true, unanswered: 0 },
+            RecordSide {
+                format,
+                columns,
+                own_columns,
+                earlier,
+                recheck: None,
+                is_first: true,
+                unanswered: 0,
+            },
         ))
     }
 }
@@ -73,6 +84,19 @@ pub enum EarlierResult<'a> {
     Cells(&'a [String]),
 }
 
+/// An earlier result that can be this job's.
+pub struct Checked {
+    pub is_answered: bool,
+    /// The lengths that it allows the board's shortest solution, if it says anything about that.
+    pub lengths: Option<RangeInclusive<u32>>,
+}
+
+impl Checked {
+    pub fn without_length(is_answered: bool) -> Checked {
+        Checked { is_answered, lengths: None }
+    }
+}
+
 /// The input thread's part: it writes each record's own columns, and passes over the records whose
 /// results an earlier run has written.
 pub struct RecordSide {
@@ -80,12 +104,29 @@ pub struct RecordSide {
     columns: Vec<&'static str>,
     own_columns: Option<OwnColumns>,
     earlier: Option<Earlier>,
+    recheck: Option<Recheck>,
     is_first: bool,
     /// Earlier results that make the exit status 1.
     unanswered: u64,
 }
 
 impl RecordSide {
+    /// Has the lengths of some earlier results confirmed before any new result is added.
+    pub fn rechecking(self, recheck: Recheck) -> RecordSide {
+        RecordSide { recheck: self.earlier.is_some().then_some(recheck), ..self }
+    }
+
+    /// Ends the earlier results. Fails if solving some of their boards again gives other lengths.
+    fn end_earlier(&mut self) -> Result<()> {
+        if let Some((earlier, recheck)) = self.earlier.take().zip(self.recheck.take())
+            && let Some(line) = recheck.first_wrong_line()?
+        {
+            let cause = "its board has another length with this --metric and goal";
+            return Err(earlier.mismatch_at(line, cause));
+        }
+        Ok(())
+    }
+
     /// Adds a record's label, or returns false if its result is written already.
     #[inline]
     pub fn label<P: Packer>(
@@ -124,7 +165,7 @@ impl RecordSide {
             earlier.check_header(&[own, self.columns.join(",").as_bytes()].concat())?;
         }
         let Some(line) = earlier.next_line()? else {
-            self.earlier = None;
+            self.end_earlier()?;
             labels.push(record);
             return Ok(true);
         };
@@ -145,19 +186,23 @@ impl RecordSide {
             }
             (None, split) => EarlierResult::Text(split.map_or(&line, |(result, _)| result)),
         };
-        let is_answered = packer.check(result, puzzle, record);
-        let is_answered = is_answered.ok_or_else(|| {
+        let checked = packer.check(result, puzzle, record);
+        let Checked { is_answered, lengths } = checked.ok_or_else(|| {
             earlier.mismatch(&format!("it is not a result for {label} with these flags"))
         })?;
         self.unanswered += u64::from(!is_answered);
+        if let (Some(recheck), Some(puzzle), Some(lengths)) = (&mut self.recheck, puzzle, lengths) {
+            recheck.offer(puzzle, lengths, earlier.line());
+        }
         Ok(false)
     }
 
     /// Ends the input. Returns whether all of the earlier results were answers.
-    pub fn finish(self) -> Result<bool> {
-        if let Some(earlier) = self.earlier.filter(Earlier::has_more) {
+    pub fn finish(mut self) -> Result<bool> {
+        if let Some(earlier) = self.earlier.as_ref().filter(|earlier| earlier.has_more()) {
             return Err(earlier.mismatch("more results follow, and the input has no more records"));
         }
+        self.end_earlier()?;
         if self.unanswered > 0 {
             output::warn(&format!(
                 "{} of the earlier results were invalid or hit a limit",

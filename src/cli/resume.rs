@@ -60,7 +60,17 @@ impl Earlier {
 
     /// The error for a file whose latest line does not fit this job.
     pub fn mismatch(&self, cause: &str) -> anyhow::Error {
-        let (path, line) = (self.path.display(), self.taken + u64::from(self.header.is_some()));
+        self.mismatch_at(self.line(), cause)
+    }
+
+    /// The number of the latest line.
+    pub fn line(&self) -> u64 {
+        self.taken + u64::from(self.header.is_some())
+    }
+
+    /// The error for a file with some line that does not fit this job.
+    pub fn mismatch_at(&self, line: u64, cause: &str) -> anyhow::Error {
+        let path = self.path.display();
         anyhow!("cannot resume {path}, which seems to be from another job: line {line}: {cause}")
     }
 

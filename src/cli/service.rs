@@ -13,7 +13,7 @@ use bytesize::ByteSize;
 use futures::TryStreamExt;
 use tokio::runtime::{self, Runtime};
 
-use super::{engine::EngineArgs, output, progress::Progress};
+use super::{engine::EngineArgs, output, progress::Progress, recheck::Recheck};
 use crate::{
     api::GetInfoResponse,
     client::{self, Client, Config, Results, Tls},
@@ -175,6 +175,11 @@ impl Service {
             Ok((Client::connect_with(&config).await?, None))
         })?;
         Ok(Service { client, embedded, runtime })
+    }
+
+    /// What solves an earlier run's boards again, given the `metric` field of this job's requests.
+    pub fn recheck(&self, metric: i32) -> Recheck {
+        Recheck::new(self.client.clone(), self.runtime.handle().clone(), metric)
     }
 
     /// Starts a job, and gives each of its results to `take` on this thread.

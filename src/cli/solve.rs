@@ -15,7 +15,7 @@ use super::{
     parse_time_limit,
     pictures::{PictureArgs, Pictures},
     progress::Progress,
-    results::{EarlierResult, ResultArgs},
+    results::{Checked, EarlierResult, ResultArgs},
     service::{Service, ServiceArgs},
     solve_line::{COUNT_COLUMN, COUNT_TEXT, LIST_TEXT, Line, List, columns, name},
 };
@@ -24,7 +24,7 @@ use crate::{
     client::{Answer, Answers, Batch},
     notation::{self, Notation, ReadError, Record},
     puzzle::{Frame, Move},
-    solver::{Invalid, time_limit_advice},
+    solver::{Invalid, Options, time_limit_advice},
 };
 
 #[derive(clap::Args)]
@@ -107,9 +107,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let packer = Boards {
         batch: Batch::new(args.options()),
         options: args.options(),
-        notation,
+        notation: args.notation.into(),
+        writes_moves: args.moves,
         writes_numbers,
     };
+    let service = Service::start(&args.service)?;
+    let side = side.rechecking(service.recheck(args.metric.field()));
     let (batches, reading) = args.input.read(packer, side, progress.bar())?;
     let mut printer = Printer {
         args: &args,
@@ -122,7 +125,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         written: 0,
         all_answered: true,
     };
-    let service = Service::start(&args.service)?;
     service.run(
         &mut progress,
         |client| {
@@ -142,8 +144,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 struct Boards {
     batch: Batch,
     options: SolveOptions,
-    /// How solutions are written, if they are.
-    notation: Option<Notation>,
+    notation: Notation,
+    writes_moves: bool,
     /// Whether any moves are written as the numbers of tiles.
     writes_numbers: bool,
 }
@@ -172,28 +174,27 @@ impl Packer for Boards {
         mem::replace(&mut self.batch, Batch::new(self.options))
     }
 
-    /// A length must fit the board's lower bound and any parity, and a solution must solve it.
+    /// A length must fit the board's lower bound and any parity, a solution must solve it, and a best move must be legal.
     fn check(
         &self,
         result: EarlierResult,
         puzzle: Option<&BoardAndGoal>,
         record: &Record,
-    ) -> Option<bool> {
+    ) -> Option<Checked> {
         let asked = [self.options.counts_solutions(), self.options.all_solutions];
-        // Whether it has a count, and a list.
-        let (result, has) = match result {
+        let (result, count, list) = match result {
             EarlierResult::Cells(cells) => {
-                let has_count = asked[0] && !cells.get(COUNT_COLUMN)?.is_empty();
-                (result, [has_count, has_count && asked[1]])
+                let cell = |at: usize| if asked[at] { &*cells[COUNT_COLUMN + at] } else { "" };
+                let count = Some(cell(0)).filter(|count| !count.is_empty());
+                (result, count, count.and(asked[1].then(|| cell(1))))
             }
             EarlierResult::Text(line) => {
-                let before = line.split_once(COUNT_TEXT).map_or(line, |(before, _)| before);
-                (
-                    EarlierResult::Text(before),
-                    [COUNT_TEXT, LIST_TEXT].map(|text| line.contains(text)),
-                )
+                let (line, list) = split_off(line, LIST_TEXT);
+                let (line, count) = split_off(line, COUNT_TEXT);
+                (EarlierResult::Text(line), count, list)
             }
         };
+        let has = [count.is_some(), list.is_some()];
         if has[0] && has != asked {
             return None;
         }
@@ -207,9 +208,9 @@ impl Packer for Boards {
             EarlierResult::Cells(_) => return None,
             EarlierResult::Text(line) => {
                 let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
-                let (moves, best_moves) = match self.notation {
-                    Some(_) => rest.split_once(" | ").unwrap_or((rest, "")),
-                    None => ("", rest),
+                let (moves, best_moves) = match self.writes_moves {
+                    true => rest.split_once(" | ").unwrap_or((rest, "")),
+                    false => ("", rest),
                 };
                 match first
                     .split_at(first.find(|c: char| c.is_ascii_digit()).unwrap_or(first.len()))
@@ -227,43 +228,68 @@ impl Packer for Boards {
         };
         let Some(&BoardAndGoal { board, goal }) = puzzle.filter(|puzzle| !is_refused(puzzle))
         else {
-            return (outcome == "invalid").then_some(false);
+            return (outcome == "invalid").then_some(Checked::without_length(false));
         };
         let metric = self.options.metric().into();
         let position = Frame::new(goal).in_metric(metric).position(board.tiles()).ok()?;
         if !position.is_solvable() || outcome == "internal_error" {
             return (outcome == "unsolvable" || position.is_solvable())
-                .then_some(outcome == "unsolvable");
+                .then_some(Checked::without_length(outcome == "unsolvable"));
         }
         let length: u32 = length.parse().ok()?;
-        let excess = length.checked_sub(position.lower_bound());
-        let mut end = board.clone();
-        let is_renumbered = record.counts_from_zero && self.notation == Some(Notation::Number);
-        let moves =
-            &*if is_renumbered { notation::moves_from_one(board, moves) } else { moves.into() };
-        let are_moves_right = match self.notation {
-            Some(notation) => {
-                notation::replay_in(metric, &mut end, moves, notation)
-                    .is_ok_and(|replay| replay.steps == length as usize)
-                    && goal.is_reached_by(&end)
-            }
-            None => moves.is_empty(),
+        let bound = match result {
+            EarlierResult::Cells(cells) => cells[3].parse().ok()?,
+            EarlierResult::Text(_) => 0,
         };
-        let wants_best_moves = self.options.include_best_moves;
+        let excess = length.checked_sub(position.lower_bound());
+        // The steps of some moves, and whether they solve the board, if they are legal.
+        let replay = |moves: &str| {
+            let is_renumbered = record.counts_from_zero && self.notation == Notation::Number;
+            let moves =
+                &*if is_renumbered { notation::moves_from_one(board, moves) } else { moves.into() };
+            let mut end = board.clone();
+            let replay = notation::replay_in(metric, &mut end, moves, self.notation).ok()?;
+            replay.illegal.is_none().then(|| (replay.steps, goal.is_reached_by(&end)))
+        };
+        let solves = |moves: &str| replay(moves) == Some((length as usize, true));
+        let are_moves_right = if self.writes_moves { solves(moves) } else { moves.is_empty() };
+        let are_best_moves_legal = (best_moves.split_inclusive([' ', 'U', 'D', 'L', 'R']))
+            .all(|step| self.options.include_best_moves && replay(step.trim_end()).is_some());
+        let is_list_right = count.zip(list).is_none_or(|(count, list)| {
+            let listed: Vec<_> =
+                list.split(',').map(|moves| moves.trim_matches(['[', '"', ']'])).collect();
+            // A limit may have come between the count and the list.
+            list.is_empty() || solves(listed[0]) && self.lists_so_many(&listed, count)
+        });
+        let checked = |is_answered, lengths| Some(Checked { is_answered, lengths: Some(lengths) });
         match outcome {
-            "limit_reached" => Some(false),
-            "feasible" if !self.options.accept_suboptimal => None,
-            "optimal" | "feasible"
-                if (excess? % 2 == 0 || !position.has_parity())
-                    && are_moves_right
-                    && (wants_best_moves || best_moves.is_empty()) =>
-            {
-                let has_best_moves = !wants_best_moves || length == 0 || !best_moves.is_empty();
-                Some(outcome == "feasible" || has_best_moves && has == asked)
+            "limit_reached" => checked(false, length..=u32::MAX),
+            _ if !(are_moves_right && are_best_moves_legal && is_list_right) => None,
+            _ if excess? % 2 == 1 && position.has_parity() => None,
+            "feasible" if self.options.accept_suboptimal => checked(true, bound..=length),
+            "optimal" => {
+                let has_best_moves =
+                    !self.options.include_best_moves || length == 0 || !best_moves.is_empty();
+                checked(has_best_moves && has == asked, length..=length)
             }
             _ => None,
         }
     }
+}
+
+impl Boards {
+    /// Whether this job would list these solutions out of `count`, or the list may have ended at its size.
+    fn lists_so_many(&self, listed: &[&str], count: &str) -> bool {
+        let most = self.options.most_listed().unwrap_or(Options::DEFAULT_MAX_SOLUTIONS);
+        let expected = count.parse().map_or(0, |count: u64| count.min(most.into())) as usize;
+        let bytes: usize = listed.iter().map(|moves| Options::LISTED_BYTES + moves.len()).sum();
+        listed.len() == expected || listed.len() < expected && bytes > Options::LIST_BYTES / 2
+    }
+}
+
+/// The text before a separator, and the text after it if it is there.
+fn split_off<'a>(text: &'a str, separator: &str) -> (&'a str, Option<&'a str>) {
+    text.split_once(separator).map_or((text, None), |(before, after)| (before, Some(after)))
 }
 
 struct Printer<'a> {

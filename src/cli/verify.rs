@@ -14,14 +14,14 @@ use super::{
     output::{self, Row, Text, write_number, write_stats},
     parse_time_limit,
     progress::Progress,
-    results::{EarlierResult, ResultArgs},
+    results::{Checked, EarlierResult, ResultArgs},
     service::{Service, ServiceArgs},
 };
 use crate::{
     api::{self, Verdict, VerifyRequest, VerifyResponse},
     client::VerifyBatch,
     notation::{self, Notation, ReadError, Record},
-    puzzle::Tile,
+    puzzle::{Frame, Tile},
     solver::Invalid,
 };
 
@@ -81,6 +81,8 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     };
     let mut progress = Progress::new(args.input.is_typed());
     let (mut output, side) = args.results.open(COLUMNS, &args.input)?;
+    let service = Service::start(&args.service)?;
+    let side = side.rechecking(service.recheck(args.metric.field()));
     let (batches, reading) = args.input.read(packer, side, progress.bar())?;
     let (format, mut all_checked) = (args.results.format(), true);
     let print = |(scores, mut labels): (Vec<VerifyResponse>, Labels), progress: &mut Progress| {
@@ -99,7 +101,6 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         progress.reach(&labels);
         progress.bar().suspend(|| output.flush())
     };
-    let service = Service::start(&args.service)?;
     service.run(&mut progress, |client| client.verify_batches(batches), print)?;
     all_checked &= reading.finish()?;
     output.flush()?;
@@ -155,39 +156,59 @@ impl Packer for Attempts {
         mem::take(&mut self.batch)
     }
 
-    /// The verdict must be the one that replaying gives.
+    /// The verdict must be the one that replaying gives, and the distances must be there if they are wanted.
     fn check(
         &self,
         result: EarlierResult,
         puzzle: Option<&BoardAndGoal>,
         record: &Record,
-    ) -> Option<bool> {
-        let (verdict, steps) = match result {
-            EarlierResult::Cells(cells) => (&*cells[1], &*cells[4]),
+    ) -> Option<Checked> {
+        let (verdict, steps, optimal, bound) = match result {
+            EarlierResult::Cells(cells) => (
+                &*cells[1],
+                &*cells[4],
+                &*cells[6],
+                number_after(&cells[2], "optimal_steps is at least "),
+            ),
             EarlierResult::Text(line) => {
-                let mut words = line.split(' ');
-                (words.next()?, words.find_map(|word| word.strip_prefix("steps=")).unwrap_or(""))
+                let [steps, optimal, bound] =
+                    [" steps=", " optimal=", " optimal>="].map(|name| number_after(line, name));
+                (line.split(' ').next()?, steps, optimal, bound)
             }
         };
         let metric = self.template.metric().into();
         let puzzle = puzzle.filter(|puzzle| Invalid::check_rules(puzzle.goal, metric).is_ok());
         let Some(&BoardAndGoal { board, goal }) = puzzle else {
-            return (verdict == "invalid_board").then_some(false);
+            return (verdict == "invalid_board").then_some(Checked::without_length(false));
         };
         let mut end = board.clone();
         let moves = record.moves(self.notation).ok().filter(|text| text.len() <= MAX_MOVES_BYTES);
         let replay = moves
             .and_then(|moves| notation::replay_in(metric, &mut end, &moves, self.notation).ok());
         let expected = match replay.map(|replay| replay.illegal) {
-            _ if verdict == "internal_error" => return Some(false),
+            _ if verdict == "internal_error" => return Some(Checked::without_length(false)),
             None => "malformed_moves",
             Some(Some(_)) => "illegal_move",
             Some(None) if goal.is_reached_by(&end) => "solved",
             Some(None) => "not_solved",
         };
-        (verdict == expected && steps.parse().ok() == replay.map(|replay| replay.steps))
-            .then_some(replay.is_some())
+        let lengths = (optimal.parse().map(|steps| steps..=steps))
+            .or_else(|_| bound.parse().map(|bound| bound..=u32::MAX))
+            .ok();
+        let is_searched = !self.template.replay_only
+            && replay.is_some()
+            && Frame::new(goal).position(board.tiles()).ok()?.is_solvable();
+        (verdict == expected
+            && steps.parse().ok() == replay.map(|replay| replay.steps)
+            && lengths.is_some() == is_searched)
+            .then_some(Checked { is_answered: replay.is_some(), lengths })
     }
+}
+
+/// The digits that follow `name` in some text, or nothing.
+fn number_after<'a>(text: &'a str, name: &str) -> &'a str {
+    let (_, rest) = text.split_once(name).unwrap_or_default();
+    rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default()
 }
 
 /// The lower bounds of the two distances, where a limit left them unproven.

@@ -76,6 +76,40 @@ fn a_multi_tile_job_resumes_its_own_file_and_not_a_single_tile_one() {
 }
 
 #[test]
+fn a_job_does_not_resume_a_file_whose_flags_gave_other_answers() {
+    let folder = Folder::new();
+    // The first board's lengths in both metrics fit its parity and its Manhattan distance.
+    let (far, near) = ("3 1 5/4 2 7/6 8 0", "1 2 3/4 5 6/7 0 8");
+    let input = format!("tiles,moves\n{far},R\n{near},R\n");
+    for (first, second) in [
+        ("solve", "solve --metric multi"),
+        ("solve --metric multi", "solve"),
+        ("solve", "solve --goal 2,3,1/4,5,6/7,8,0"),
+        ("solve --best-moves", "solve --best-moves --notation tile"),
+        ("solve --all-solutions", "solve --all-solutions --notation number"),
+        ("solve --all-solutions", "solve --all-solutions --max-solutions 1"),
+        ("solve --all-solutions --max-solutions 1", "solve --all-solutions"),
+        ("verify", "verify --metric multi"),
+        ("verify", "verify --replay-only"),
+        ("verify --replay-only", "verify"),
+    ] {
+        for format in ["text", "csv", "jsonl"] {
+            let job = |command| format!("{command} --format {format} --output out --resume");
+            folder.write("out", "");
+            folder.run(&job(first), &input).output(0);
+            let whole = folder.read("out");
+            for kept in [&whole[..whole.len() - 1], &whole] {
+                folder.write("out", kept);
+                folder.run(&job(second), &input).failed_with("another job");
+                assert_eq!(folder.read("out"), kept, "{first}, then {second}");
+                folder.run(&job(first), &input).output(0);
+                assert_eq!(folder.read("out"), whole, "{first}");
+            }
+        }
+    }
+}
+
+#[test]
 fn multi_tile_tables_are_cached_listed_and_verified() {
     let folder = Folder::new();
     let tables =

@@ -30,7 +30,7 @@ impl api::Algorithm {
 }
 
 impl SolveOptions {
-    fn most_listed(&self) -> Option<u32> {
+    pub(crate) fn most_listed(&self) -> Option<u32> {
         Some(self.max_solutions).filter(|&most| most > 0)
     }
 }
