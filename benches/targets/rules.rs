@@ -43,10 +43,25 @@ pub async fn counting() {
     }
 }
 
-/// The CPU time that `slidy-cli` takes for some boards with these flags, and the steps of each solution.
-fn peer(flags: &[&str], metric: Metric, boards: &[Board]) -> (f64, Vec<Option<u32>>) {
-    let mut slidy = Command::new("slidy");
-    slidy.arg("solve").args(flags).env("XDG_CACHE_HOME", process::scratch("peer"));
+/// The peer takes from milliseconds to many minutes for one board's rows, so it is stopped after so many
+/// seconds of CPU time.
+const PEER_LIMIT: u32 = 10;
+
+/// The CPU time that `slidy-cli` takes for some boards with these flags, and the steps of each solution
+/// that it finds within any limit on that time.
+fn peer(
+    flags: &str,
+    metric: Metric,
+    limit: Option<u32>,
+    boards: &[Board],
+) -> (f64, Vec<Option<u32>>) {
+    let script = match limit {
+        // The shell reports a program that the limit has killed as 128 plus the signal.
+        Some(seconds) => format!("ulimit -t {seconds}; slidy solve {flags} || [ $? = 137 ]"),
+        None => format!("slidy solve {flags}"),
+    };
+    let mut slidy = Command::new("sh");
+    slidy.args(["-c", &script]).env("XDG_CACHE_HOME", process::scratch("peer"));
     let (cost, output) = process::run(&mut slidy, &boards::lines(boards));
     // It writes a run of one letter as that letter and a count.
     let steps = |line: &str| {
@@ -59,34 +74,28 @@ fn peer(flags: &[&str], metric: Metric, boards: &[Board]) -> (f64, Vec<Option<u3
     (cost.cpu, output.lines().map(steps).collect())
 }
 
-/// Compares the CPU time of a board with the peer's, less what it takes to start, and checks that the
-/// steps agree.
-fn compare(
-    what: &str,
-    target: &str,
-    (flags, metric): (&[&str], Metric),
-    boards: &[Board],
-    ours: (f64, Answers),
-) {
-    let (start, _) = peer(flags, metric, &boards::walks(&Board::standard(boards[0].shape()), 1, 1));
-    let (cpu, steps) = peer(flags, metric, boards);
-    assert!(ours.1.steps().eq(steps));
-    let theirs = (cpu - start) / boards.len() as f64;
-    let from = format!("{} against {} a board", time(ours.0), time(theirs));
-    row(&format!("{what}, CPU, against `slidy-cli`"), times(theirs / ours.0), target, from);
+/// The CPU time that the peer takes to start.
+fn peer_start(flags: &str, metric: Metric, goal: &Board) -> f64 {
+    peer(flags, metric, None, &boards::walks(goal, 1, 1)).0
+}
+
+/// A row that compares the CPU time of a board with the peer's.
+fn compare(what: &str, target: &str, ours: f64, theirs: f64, remark: &str) {
+    let from = format!("{} against {} a board{remark}", time(ours), time(theirs));
+    row(&format!("{what}, CPU, against `slidy-cli`"), times(theirs / ours), target, from);
 }
 
 /// The peer's tables are built, and that is compared, only if the benchmark's folder lacks them.
 pub fn multi_tile() {
     crate::targets("The multi-tile metric");
-    let (rules, metric) = (&["-m", "mtm"][..], Metric::Multi);
+    let (rules, metric) = ("-m mtm", Metric::Multi);
     let options = Options { metric, ..Options::default() };
     let solver = Solver::new(&Config { cache_dir: None, ..Config::default() }).unwrap();
     for (size, count, target) in [("3x3", 1 << 19, "150×"), ("4x4", 100, "20×")] {
         let (goal, before) = (boards::standard(size), cpu_of(libc::RUSAGE_SELF));
         solver.with_options(options).preload(&goal).unwrap();
         let ours = cpu_of(libc::RUSAGE_SELF) - before;
-        let (theirs, _) = peer(rules, metric, &boards::walks(&goal, 1, 1));
+        let theirs = peer_start(rules, metric, &goal);
         if size == "4x4" {
             let megabytes =
                 solver.tables().iter().map(|table| table.bytes).max().unwrap() as f64 / 1e6;
@@ -104,34 +113,48 @@ pub fn multi_tile() {
             );
         }
         let boards = boards::random(&goal, count);
-        let ours = measure(&solver, options, &Boards::from_iter(&boards));
-        compare(&format!("Random {size} boards"), target, (rules, metric), &boards, ours);
+        let (ours, answers) = measure(&solver, options, &Boards::from_iter(&boards));
+        let (start, (cpu, steps)) =
+            (peer_start(rules, metric, &goal), peer(rules, metric, None, &boards));
+        assert!(answers.steps().eq(steps));
+        compare(&format!("Random {size} boards"), target, ours, (cpu - start) / count as f64, "");
     }
 }
 
-/// The peer takes from milliseconds to many minutes for one board's rows, so it gets few boards.
+/// The rows and fringe goals use no tables here, so there is no build to leave out.
 pub async fn goals() {
     crate::targets("Identical tiles");
     let (solver, standard, options) = (solver(), boards::standard("4x4"), Options::default());
-    solver.preload(&standard).unwrap();
     for (name, goal, count) in [
-        ("fringe", "1 1 1 1/1 2 2 2/1 2 3 3/1 2 3 0", 10),
-        ("rows", "1 1 1 1/2 2 2 2/3 3 3 3/4 4 4 0", 5),
+        ("fringe", "1 1 1 1/1 2 2 2/1 2 3 3/1 2 3 0", 20),
+        ("rows", "1 1 1 1/2 2 2 2/3 3 3 3/4 4 4 0", 16),
     ] {
         let (goal, boards): (Goal, _) = (goal.parse().unwrap(), boards::random(&standard, count));
         let coloured = |board: &Board| {
             let colour = |&tile: &u8| goal.tiles()[(usize::from(tile) + 15) % 16];
             (goal.board(&Vec::from_iter(board.tiles().iter().map(colour))).unwrap(), &goal)
         };
-        let ours = measure(&solver, options, &boards.iter().map(coloured).collect());
-        compare(
-            &format!("The {name} goal on 4×4"),
-            "200×",
-            (&["-l", name], Metric::Single),
-            &boards,
-            ours,
-        );
+        let (ours, answers) = measure(&solver, options, &boards.iter().map(coloured).collect());
+        let (flags, metric) = (format!("-l {name}"), Metric::Single);
+        // The first start may build tables.
+        let [_, start] = [(); 2].map(|()| peer_start(&flags, metric, &standard));
+        let (mut theirs, mut stopped) = (0.0, 0);
+        for (board, expected) in boards.chunks(1).zip(answers.steps()) {
+            let (cpu, steps) = peer(&flags, metric, Some(PEER_LIMIT), board);
+            assert!(steps == [expected] || steps.is_empty() && cpu > 0.9 * f64::from(PEER_LIMIT));
+            theirs += (cpu - start) / count as f64;
+            stopped += usize::from(steps.is_empty());
+        }
+        let remark = match stopped {
+            0 => format!(", on {count} boards"),
+            _ => format!(
+                ". The ratio is a lower bound: on {stopped} of {count} boards the peer was stopped \
+                 after {PEER_LIMIT} s, and only that time is counted"
+            ),
+        };
+        compare(&format!("The {name} goal on 4×4"), "200×", ours, theirs, &remark);
     }
+    solver.preload(&standard).unwrap();
     for pairs in 1..=3 {
         let with_pairs = |_| {
             let (mut tiles, mut cells) = (standard.tiles().to_vec(), Vec::from_iter(0..15));
