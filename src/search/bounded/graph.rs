@@ -22,8 +22,8 @@ use crate::{
     tables::Partition,
 };
 
-/// The most moves that are recorded, which take up to about 50 MB with their layers.
-const MOST_LINKS: usize = 1 << 20;
+/// The most memory that it takes. That is enough for nearly every random 4×4 board.
+const MOST_BYTES: usize = 64 << 20;
 
 /// Buffers up to this size are kept for the thread's next search.
 const SPARE_BYTES: usize = 4 << 20;
@@ -97,13 +97,14 @@ impl<const G: usize> Buffers<G> {
         self.children.clear();
         // Only the root has four.
         let most = 3 * self.parents.len() + 1;
-        if self.links.len() > MOST_LINKS {
-            return Err(OutOfMemory);
-        }
         let nodes = self.parents.capacity() + self.children.capacity().max(most);
         let links = self.links.capacity().max((self.links.len() + most).next_power_of_two());
-        let bytes = nodes * size_of::<Node<G, 2>>() + links * size_of::<Link>();
-        lease.resize(lease.bytes().max(bytes + Visited::bytes_for(most)))?;
+        let bytes =
+            nodes * size_of::<Node<G, 2>>() + links * size_of::<Link>() + Visited::bytes_for(most);
+        if bytes > MOST_BYTES {
+            return Err(OutOfMemory);
+        }
+        lease.resize(lease.bytes().max(bytes))?;
         self.children.reserve_exact(most);
         self.links.reserve_exact(links - self.links.len());
         self.visited.reset(most);
