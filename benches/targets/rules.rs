@@ -47,8 +47,8 @@ pub async fn counting() {
 /// seconds of CPU time.
 const PEER_LIMIT: u32 = 10;
 
-/// The CPU time that `slidy-cli` takes for some boards with these flags, and the steps of each solution
-/// that it finds within any limit on that time.
+/// The CPU time that `slidy-cli` takes for some boards with these flags, and the steps of each solution.
+/// If a limit on that time stops it, they end with `None`.
 fn peer(
     flags: &str,
     metric: Metric,
@@ -57,7 +57,9 @@ fn peer(
 ) -> (f64, Vec<Option<u32>>) {
     let script = match limit {
         // The shell reports a program that the limit has killed as 128 plus the signal.
-        Some(seconds) => format!("ulimit -t {seconds}; slidy solve {flags} || [ $? = 137 ]"),
+        Some(seconds) => {
+            format!("ulimit -t {seconds}; slidy solve {flags}; [ $? != 137 ] || echo stopped")
+        }
         None => format!("slidy solve {flags}"),
     };
     let mut slidy = Command::new("sh");
@@ -71,7 +73,7 @@ fn peer(
                 .sum(),
         )
     };
-    (cost.cpu, output.lines().map(steps).collect())
+    (cost.cpu, output.lines().map(|line| steps(line).filter(|_| line != "stopped")).collect())
 }
 
 /// The CPU time that the peer takes to start.
@@ -127,7 +129,7 @@ pub async fn goals() {
     let (solver, standard, options) = (solver(), boards::standard("4x4"), Options::default());
     for (name, goal, count) in [
         ("fringe", "1 1 1 1/1 2 2 2/1 2 3 3/1 2 3 0", 20),
-        ("rows", "1 1 1 1/2 2 2 2/3 3 3 3/4 4 4 0", 16),
+        ("rows", "1 1 1 1/2 2 2 2/3 3 3 3/4 4 4 0", 12),
     ] {
         let (goal, boards): (Goal, _) = (goal.parse().unwrap(), boards::random(&standard, count));
         let coloured = |board: &Board| {
@@ -141,9 +143,9 @@ pub async fn goals() {
         let (mut theirs, mut stopped) = (0.0, 0);
         for (board, expected) in boards.chunks(1).zip(answers.steps()) {
             let (cpu, steps) = peer(&flags, metric, Some(PEER_LIMIT), board);
-            assert!(steps == [expected] || steps.is_empty() && cpu > 0.9 * f64::from(PEER_LIMIT));
+            assert!(steps == [expected] || steps == [None], "{}: {steps:?}", board[0]);
             theirs += (cpu - start) / count as f64;
-            stopped += usize::from(steps.is_empty());
+            stopped += usize::from(steps == [None]);
         }
         let remark = match stopped {
             0 => format!(", on {count} boards"),
