@@ -1,5 +1,5 @@
-//! Any bytes as an input file. Every board that comes out reads back as itself, and where reads end
-//! changes nothing.
+//! Any bytes as an input file. Every board that comes out reads back as itself, where reads end
+//! changes nothing, and a pipe gives a file's records unless it says that a goal came too late.
 
 #![no_main]
 
@@ -7,6 +7,7 @@ use std::io::{self, Read};
 
 use libfuzzer_sys::fuzz_target;
 use slidesolve::notation::{Arrival, GoalSpec, InputFormat, Item, Notation, ReadOptions, Reader};
+use slidesolve::puzzle::Shape;
 
 /// Hands out at most so many bytes at a time, as a pipe may.
 struct Pipe<'a>(&'a [u8], usize);
@@ -51,8 +52,15 @@ fuzz_target!(|text: &[u8]| {
         blank: ["G", "8"].get(length % 13).map(|&blank| blank.into()),
         pairs: length.is_multiple_of(7),
         tiles_column: length.is_multiple_of(17).then(|| "tiles".into()),
+        goal_is_given: length.is_multiple_of(19),
+        repeating_shape: Shape::new(3, 3).ok().filter(|_| length.is_multiple_of(38)),
         ..ReadOptions::default()
     };
     let step = [1, 7][length % 2];
-    assert_eq!(records(text, usize::MAX, options.clone()), records(text, step, options));
+    let found = records(text, step, options.clone());
+    assert_eq!(found, records(text, usize::MAX, options.clone()));
+    if options.arrival == Arrival::Piped && !found.iter().any(|record| record.contains("LateGoal"))
+    {
+        assert_eq!(found, records(text, step, ReadOptions { arrival: Arrival::Stored, ..options }));
+    }
 });

@@ -24,7 +24,9 @@ pub enum ReadError {
     UnclearSides(String, usize, usize),
     #[error("a row has {found} tiles where the first has {expected}")]
     Ragged { found: usize, expected: usize },
-    #[error("the grid has {found} of the {expected} rows that its size line promises")]
+    #[error(
+        "the grid has {found} of its {expected} rows: if it is whole, write both of its sides above it"
+    )]
     CutShort { found: usize, expected: usize },
     #[error("the digits have no blank: a spreadsheet may have dropped a leading zero")]
     LostZero,

@@ -136,14 +136,25 @@ impl Row {
     }
 
     /// The board that it spells. `width` serves when it shows no rows.
-    #[inline]
     pub fn board(&self, width: Option<usize>) -> Result<Board, ReadError> {
+        let mut board = Err(ReadError::NoBoard);
+        self.put_board(width, &mut board);
+        board
+    }
+
+    /// Puts that board in `place`, since moving it there would take a tenth of a line's time.
+    #[inline(never)]
+    pub fn put_board(&self, width: Option<usize>, place: &mut Result<Board, ReadError>) {
         if let Some(fault) = &self.fault {
-            return Err(fault.clone());
+            *place = Err(fault.clone());
+            return;
         }
         match self.shape(self.len(), width) {
-            Ok(shape) => Board::new(shape, &self.tokens.list).or_else(|_| self.renumbered(shape)),
-            Err(error) => self.with_lost_blank(width).unwrap_or(Err(error)),
+            Ok(shape) => match Board::new(shape, &self.tokens.list) {
+                Ok(board) => *place = Ok(board),
+                Err(_) => *place = self.renumbered(shape),
+            },
+            Err(error) => *place = self.with_lost_blank(width).unwrap_or(Err(error)),
         }
     }
 
@@ -292,8 +303,12 @@ pub(super) fn is_free_row(line: &str) -> bool {
 #[inline]
 fn fault(token: &Token, text: &str) -> Option<ReadError> {
     let is_rounded = token.number > 999_999 && token.word(text).contains(['e', 'E']);
+    // The slash in `n/a` or `#DIV/0!` ends no row.
+    let ending = |ending: &&str| text[token.end as usize..].starts_with(ending);
+    let word =
+        || token.word(text).to_owned() + ["/a", "/A", "/0!"].into_iter().find(ending).unwrap_or("");
     match token.kind {
-        Kind::Stray => Some(ReadError::NotATile(excerpt(token.word(text)))),
+        Kind::Stray => Some(ReadError::NotATile(excerpt(&word()))),
         _ => is_rounded.then(|| ReadError::Rounded(excerpt(token.word(text)))),
     }
 }

@@ -135,7 +135,7 @@ impl Tokens {
 
     /// Takes short numbers that each have a space, comma or slash after them, as nearly all do.
     /// Like the other steps, it returns the next place and the gap so far.
-    #[inline(always)]
+    #[inline(never)]
     fn take_numbers(&mut self, text: &[u8], from: usize, mut gap: Gap) -> (usize, Gap) {
         let (mut at, mut list) = (from, std::mem::take(&mut self.list));
         let byte = |at: usize| text.get(at).copied().unwrap_or(b']');

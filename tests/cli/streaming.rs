@@ -44,6 +44,17 @@ fn a_piped_grid_waits_for_the_goal_below_it() {
 }
 
 #[test]
+fn a_goal_below_a_board_that_has_been_answered_fails_the_run() {
+    let folder = Folder::new();
+    let mut running = folder.start("solve");
+    running.write("1 3 0/4 2 5/7 8 6\n");
+    assert_eq!(running.read_line(), "4");
+    let ended = running.finish("goal: 1 0 3/4 2 5/7 8 6\n");
+    assert!(ended.stderr.contains("line 2: this goal comes too late"), "{}", ended.stderr);
+    assert_eq!(ended.output(1), "invalid\n");
+}
+
+#[test]
 fn an_answer_does_not_wait_for_a_hard_board_after_it() {
     let folder = Folder::new();
     let mut running = folder.start("solve --time-limit 30s");

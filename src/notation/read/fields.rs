@@ -19,11 +19,15 @@ pub(super) struct Fields {
     pub text: String,
     pub values: Vec<Value>,
     pub columns: Vec<Column>,
+    /// Why the record could not be split into values.
+    pub fault: Option<ReadError>,
     /// A name that the options give and no field has.
     pub missing: Option<ReadError>,
     /// Whether a solver wrote the record, so that `tiles` is the board as it was understood.
     pub is_result: bool,
     pub is_json: bool,
+    /// The field that names the record.
+    pub id: Option<usize>,
     /// A bit for each role that some column has.
     pub roles: u16,
 }
@@ -121,6 +125,8 @@ impl Fields {
             self.missing = self.missing.take().or(missing);
         }
         self.roles = self.columns.iter().fold(0, |roles, column| roles | 1 << column.role as u16);
+        let id = self.with_role(Role::Id).next_back().map(|column| column.span.start);
+        self.id = id;
     }
 
     #[inline]
@@ -173,8 +179,7 @@ impl Fields {
 
     #[inline]
     pub fn id(&self) -> Option<&str> {
-        let ids = self.with_role(Role::Id).filter_map(|column| self.get(column.span.start));
-        ids.map(str::trim_ascii).rfind(|id| !id.is_empty())
+        self.get(self.id?).map(str::trim_ascii).filter(|id| !id.is_empty())
     }
 
     /// Whether a value calls the record a start, or what may be the goal of one.

@@ -9,7 +9,7 @@
 //! cells look like blanks, also goes on for as long as it is not yet a board.
 
 use super::line::{Head, Line};
-use super::{Arrival, ReadOptions, margins::Margins, names::Role, size::Extent, source::Source};
+use super::{Arrival, ReadOptions, names::Role, size::Extent, source::Source};
 use crate::notation::token::{Kind, Token};
 use crate::notation::{ReadError, row::Row};
 use crate::puzzle::{Board, BoardError, Shape};
@@ -34,7 +34,7 @@ impl Grid {
         for _ in 0..Shape::MAX_SIDE {
             let text = source.look_ahead(at)?;
             if let Line::Tiles(head) =
-                Line::read(text, &mut grid.rows[0], Margins::default(), options)
+                Line::read_ahead(text, &mut grid.rows[0], Role::Other, options)
             {
                 match stands_alone(&grid.rows[0], options.width) {
                     true if head.size.is_some() => continue,
@@ -57,29 +57,30 @@ impl Grid {
         options: &ReadOptions,
     ) -> usize {
         let (mut end, mut next, mut gaps, mut spacing) = (first_end, first_end, 0, 0);
-        let is_named = matches!(heading, Role::Start | Role::Goal);
-        let least_height = if is_named {
-            self.rows_with_one_blank(source, first_end, heading, options)
-        } else {
-            0
+        let repeating = options.repeating_shape.filter(|shape| shape.width() == self.rows[0].len());
+        let least_height = match heading {
+            Role::Start | Role::Goal => {
+                self.rows_with_one_blank(source, first_end, heading, options)
+            }
+            _ => 0,
         };
         self.height = 1;
         for _ in 0..MAX_LINES {
             let (above, [row, ..]) = self.rows.split_at_mut(self.height) else { break };
             let Some(text) = source.look_ahead(&mut next) else { break };
             let is_whole = |fewest| above[0].len() >= fewest && above[0].board(None).is_ok();
-            let line = Line::read_under(heading, text, row, Margins::default(), options);
-            let repeating = options.repeating_shape.filter(|shape| shape.width() == above[0].len());
+            let line = Line::read_ahead(text, row, heading, options);
+            let touches = line.is_bare()
+                && row.len() == above[0].len()
+                && gaps == 0
+                && above.len() < Shape::MAX_SIDE;
+            let needs_rows =
+                || above.len() < least_height || (heading == Role::Goal && is_unfinished(above));
             match line {
                 _ if repeating.is_some_and(|shape| shape.height() == above.len()) => break,
-                Line::Tiles(Head { label: "", role: Role::Other, has_margins: false, .. })
-                    if row.len() == above[0].len()
-                        && gaps == 0
-                        && above.len() < Shape::MAX_SIDE
-                        && (repeating.is_some()
-                            || (above.len() < least_height
-                                || heading == Role::Goal && is_unfinished(above))
-                                && !stands_alone(row, options.width)) =>
+                _ if touches
+                    && (repeating.is_some()
+                        || (needs_rows() && !stands_alone(row, options.width))) =>
                 {
                     (self.height, end) = (self.height + 1, next);
                 }
@@ -98,8 +99,7 @@ impl Grid {
                     if role != Role::Goal && (has_label || label.is_empty()) =>
                 {
                     let is_apart = (gaps > 0 && above.len() == 1) || !label.is_empty();
-                    let is_fresh = || 2 * count_new(row, above) > row.len();
-                    if ((gaps > 0 || is_apart) && !is_fresh())
+                    if ((gaps > 0 || is_apart) && !is_mostly_new(row, above))
                         || (is_apart && row.len() != extent(above).0)
                         || stands_alone(row, options.width)
                         || !joins(row, above, self.usual)
@@ -129,18 +129,13 @@ impl Grid {
     ) -> usize {
         let [first, row, ..] = &mut self.rows;
         let (mut height, mut blanks) = (1, usize::from(first.has_blank()));
-        for _ in 0..Shape::MAX_SIDE {
-            let Some(text) = (blanks < 2).then(|| source.look_ahead(&mut next)).flatten() else {
-                break;
-            };
-            match Line::read_under(heading, text, row, Margins::default(), options) {
-                Line::Tiles(Head { label: "", role: Role::Other, has_margins: false, .. })
-                    if row.len() == first.len() =>
-                {
-                    (height, blanks) = (height + 1, blanks + usize::from(row.has_blank()))
-                }
-                _ => break,
-            }
+        while height <= Shape::MAX_SIDE
+            && blanks < 2
+            && let Some(text) = source.look_ahead(&mut next)
+            && Line::read_ahead(text, row, heading, options).is_bare()
+            && row.len() == first.len()
+        {
+            (height, blanks) = (height + 1, blanks + usize::from(row.has_blank()));
         }
         if blanks == 1 { height } else { 0 }
     }
@@ -174,23 +169,16 @@ fn joins(row: &Row, rows: &[Row], usual: Option<Shape>) -> bool {
     let (length, new) = (row.len(), count_new(row, rows));
     let usual = usual.filter(|shape| shape.width() == width);
     let short = height < usual.map_or(width.max(length), Shape::height);
-    let faulty = || {
-        let mut grid = rows[0].clone();
-        if height > 1 {
-            grid.stack(rows);
-        }
-        grid.board(None).is_err() || (height < width && !grid.has_blank())
-    };
     let joins = if length == width {
         // A grid that has repeated a row says nothing about what is new to it.
-        let (last, above) = (&rows[height - 1], &rows[..height - 1]);
-        let sound = || 2 * count_new(last, above) > last.len();
+        let sound = || is_mostly_new(&rows[height - 1], &rows[..height - 1]);
         let is_grid = height > 1 || width < 4;
-        (2 * new > length && (short || sound())) || (short && is_grid && faulty())
+        (2 * new > length && (short || sound())) || (short && is_grid && is_unfinished(rows))
     } else {
         // A row that has lost or gained a tile, or that leaves the blank's cell empty.
         let near = length.abs_diff(width) <= 2 && 2 * new > length;
-        near && ((new == length && length < width) || (short && (new == length || faulty())))
+        near && ((new == length && length < width)
+            || (short && (new == length || is_unfinished(rows))))
     };
     let has_bracket = |row: &Row| row.tokens.seen.bracket.is_some();
     let is_alike =
@@ -199,13 +187,13 @@ fn joins(row: &Row, rows: &[Row], usual: Option<Shape>) -> bool {
         && ((new, length) == (width, width) || row.board(None).is_err())
 }
 
-/// Whether some rows may be only the top of a grid, if its tiles may repeat.
+/// Whether some rows are no board, or may be only the top of one.
 fn is_unfinished(rows: &[Row]) -> bool {
     let mut grid = rows[0].clone();
     if rows.len() > 1 {
         grid.stack(rows);
     }
-    grid.board(None).is_err() || rows.len() < rows[0].len() && !grid.has_blank()
+    grid.board(None).is_err() || (rows.len() < extent(rows).0 && !grid.has_blank())
 }
 
 /// Whether `row` shows its own end, whatever stands above or below it.
@@ -222,8 +210,12 @@ pub(super) fn stands_alone(row: &Row, width: Option<usize>) -> bool {
         || (width.is_some_and(|width| width != length) && row.board(width).is_ok())
 }
 
+pub(super) fn is_mostly_new(row: &Row, rows: &[Row]) -> bool {
+    2 * count_new(row, rows) > row.len()
+}
+
 /// How many of `row`'s tiles are in none of `rows`.
-pub(super) fn count_new(row: &Row, rows: &[Row]) -> usize {
+fn count_new(row: &Row, rows: &[Row]) -> usize {
     // Where tiles count from 0, the mark for the blank is not that tile.
     let index = |token: &Token| {
         Some(token.number as usize).filter(|&n| n <= 256 && token.kind != Kind::Mark)

@@ -1,12 +1,12 @@
 //! What a title or a comment says: what the next board is, or a goal in its own words.
 
-use super::names::{Role, words_of};
-use crate::notation::token::Kind;
+use super::names::{Role, is_equals, words_of};
+use crate::notation::token::{Kind, Token};
 use crate::notation::{GoalSpec, ReadError, row::Row};
 use crate::puzzle::Board;
 
 /// The fewest numbers that are a mistyped goal. Fewer are more likely figures, as in `goal: 20 22`.
-const MIN_TILES: usize = 6;
+pub(super) const MIN_TILES: usize = 6;
 
 /// How many places in a heading are tried as the end of its label, which bounds the work on a long one.
 const MAX_SPLITS: usize = 4;
@@ -69,26 +69,43 @@ impl Heading {
 
 /// The goal that `text` opens with, perhaps mistyped, unless it only describes one.
 pub(super) fn goal_in(text: &str, blank: Option<&str>) -> Option<Result<GoalSpec, ReadError>> {
-    let row = Row::parse_goal(text, blank);
-    // `1 2 3 4 5 6 7 8, blank last` and `1 2 3 … 15` give only the order.
+    let tiles = if text.contains('\n') { text } else { split_remark(text, blank).0 };
+    let (row, goal) = (Row::parse_goal(tiles, blank), GoalSpec::parse(tiles, blank));
+    // `1 2 3 4 5 6 7 8, in order` and `1 2 3 … 15` give only the order.
     let counts_up = row.tokens.list.iter().zip(1..).all(|(token, place)| token.number == place);
     let is_order = counts_up && row.len() > 3 && row.board(None).is_err();
-    let word = row.tokens.list.iter().find(|token| token.kind == Kind::Stray);
-    let word = word.filter(|_| !text.contains('\n')).map_or(text.len(), |word| word.start as usize);
-    let tiles = text[..word].trim_end_matches([' ', ',', ';', '.', '-']);
-    let whole = GoalSpec::parse(text, blank);
-    if is_order || text.contains("..") || text.contains('…') {
-        return None;
-    } else if whole.is_ok() {
-        return Some(whole);
-    }
-    let is_long = |text| Row::parse_goal(text, blank).count(Kind::Number) >= MIN_TILES;
-    let is_mistyped = is_long(text) && row.count(Kind::Stray) <= 1;
-    if is_long(tiles) && tiles.len() < text.len() && !is_mistyped {
-        return goal_in(tiles, blank);
-    }
-    let before_word = GoalSpec::parse(tiles, blank).ok().filter(|_| is_long(tiles));
-    before_word.map(Ok).or(is_mistyped.then_some(whole))
+    let is_long = row.count(Kind::Number) >= MIN_TILES && row.count(Kind::Stray) <= 1;
+    let is_goal = is_long || (goal.is_ok() && tiles.len() == text.len());
+    (is_goal && !is_order && !text.contains("..") && !text.contains('…')).then_some(goal)
+}
+
+/// Splits tiles from a remark after them, such as `(0 is blank)` or `where 0 is the blank`.
+pub(super) fn split_remark<'a>(text: &'a str, blank: Option<&str>) -> (&'a str, &'a str) {
+    let row = Row::parse(text, blank);
+    let (list, has_words) = (&row.tokens.list, row.count(Kind::Stray) > 0);
+    let is_whole = |token: &Token| token.number == 0 || token.is_digit_string();
+    let is_word = |&at: &usize| {
+        let letters = list[at].word(text).chars().take_while(|c| c.is_alphabetic()).count();
+        match list[at].kind {
+            Kind::Stray => letters > 1 || is_equals(list[at].word(text)),
+            // `blank` is a tile only if no other is the blank.
+            _ => letters >= "blank".len() && has_words && list[..at].iter().any(is_whole),
+        }
+    };
+    let Some(word) = (1..list.len()).find(is_word) else { return (text, "") };
+    // The remark may open with a number, after a parenthesis or before `is`.
+    let start = list[word - usize::from(is_equals(list[word].word(text)))].start as usize;
+    let opening = text[..start].rfind(['(', ')']).filter(|&at| text[at..].starts_with('('));
+    let (tiles, remark) = text.split_at(opening.map_or(start, |at| at + 1));
+    let tiles = tiles.trim_end_matches([' ', '\t', ',', ';', '.', '-', '–', '—', '(']);
+    if is_remark(remark) && !tiles.ends_with('/') { (tiles, remark) } else { (text, "") }
+}
+
+/// Whether `text` has at least as many words as numbers, and too few numbers for a board.
+fn is_remark(text: &str) -> bool {
+    let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
+    let numbers = numbers.count();
+    numbers < MIN_TILES && words_of(text).count() >= numbers.max(1)
 }
 
 /// Whether some tiles are in the usual order, so that a mention of them changes no answer.
@@ -103,8 +120,7 @@ fn without_remarks(text: &str) -> String {
     let mut kept = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let (inner, after) = part.split_once(')').unwrap_or((part, ""));
-        let numbers = inner.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-        if words_of(inner).count() < numbers.count().max(1) && !inner.contains('x') {
+        if !is_remark(inner) && !inner.contains('x') {
             kept.extend(["(", part]);
         } else {
             kept += after;

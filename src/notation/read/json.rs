@@ -21,32 +21,28 @@ pub(super) fn read_object(
     source: &mut Source,
     fields: &mut Fields,
     options: &ReadOptions,
-) -> Option<Result<(), ReadError>> {
+) -> Option<()> {
     // Usually the object is one short line that has all arrived. If not, find its end first.
     let near = &source.window()[..source.window().floor_char_boundary(USUAL_BYTES)];
     let line = memchr::memchr(b'\n', near.as_bytes());
-    let (length, read) = match parse(&near[..line.unwrap_or(near.len())], fields, options) {
-        Ok(length) if Some(length) == line => {
-            source.consume_line(length + 1);
-            return Some(Ok(()));
-        }
-        Ok(length) => (length, Ok(())),
+    match parse(&near[..line.unwrap_or(near.len())], fields, options) {
+        Ok(length) if Some(length) == line => source.consume_line(length + 1),
+        Ok(length) => source.consume(length),
         Err(_) => {
             let length = object_length(source)?;
             let text = &source.window()[..length];
-            (length, parse(text, fields, options).map(drop).map_err(|error| fault(&error, text)))
+            if let Err(error) = parse(text, fields, options) {
+                *fields = Fields { fault: Some(fault(&error, text)), ..Fields::default() };
+            }
+            source.consume(length);
         }
-    };
-    if read.is_err() {
-        *fields = Fields::default();
     }
-    source.consume(length);
-    Some(read)
+    Some(())
 }
 
 /// Returns the object's length.
 fn parse(json: &str, fields: &mut Fields, options: &ReadOptions) -> serde_json::Result<usize> {
-    fields.is_json = true;
+    (fields.is_json, fields.fault) = (true, None);
     json.clone_into(&mut fields.text);
     fields.values.clear();
     let length = add_members(fields, json, 0, "")?;
@@ -58,7 +54,6 @@ fn parse(json: &str, fields: &mut Fields, options: &ReadOptions) -> serde_json::
 }
 
 /// A JSON value as text: a string's contents, or anything else as it was written.
-#[inline]
 pub(super) fn text_of(json: &str) -> Cow<'_, str> {
     match json.strip_prefix('"').and_then(|s| s.strip_suffix('"')) {
         Some(inner) if inner.bytes().all(|byte| byte != b'\\') => inner.into(),
@@ -106,30 +101,39 @@ fn add_members(
     offset: usize,
     path: &str,
 ) -> serde_json::Result<usize> {
-    let (mut parser, mut keys) = (serde_json::Deserializer::from_str(json), SmallVec::new());
-    parser.deserialize_map(Keys(&mut keys))?;
+    let has_escapes = memchr::memchr(b'\\', json.as_bytes()).is_some();
+    let mut parser = serde_json::Deserializer::from_str(json);
+    let mut keys = Keys { has_escapes, list: SmallVec::new() };
+    parser.deserialize_map(&mut keys)?;
     let length = parser.into_iter::<IgnoredAny>().byte_offset();
     let place = |part: &str| part.as_ptr().addr() - json.as_ptr().addr();
-    for (at, &key) in keys.iter().enumerate() {
-        let end = keys.get(at + 1).map_or(length - 1, |next| place(next));
-        let value = json[place(key) + key.len()..end].trim_matches([':', ',', ' ', '\t', '\n']);
+    for (at, &key) in keys.list.iter().enumerate() {
+        let (start, end) = (
+            place(key) + key.len() + 1,
+            keys.list.get(at + 1).map_or(length, |next| place(next)) - 1,
+        );
+        let value = &json[start..end].trim_ascii()[1..];
+        let value = value.strip_suffix(',').unwrap_or(value).trim_ascii();
         let (index, is_nested) = (fields.values.len(), !path.is_empty());
-        let name = if is_nested { format!("{path}{}", text_of(key)).into() } else { text_of(key) };
+        let name = if has_escapes { text_of(&json[place(key) - 1..start]) } else { key.into() };
+        let name = if is_nested { format!("{path}{name}").into() } else { name };
         if fields.names.get(index).is_none_or(|known| known != name.trim_ascii()) {
             fields.names.truncate(index);
             fields.names.push(name.trim_ascii().to_owned());
             fields.columns.clear();
         }
         let start = offset + place(value);
-        let text = match text_of(value) {
-            _ if value == "null" || value.starts_with('{') => None,
-            Cow::Borrowed(text) => Some(offset + place(text)..offset + place(text) + text.len()),
-            Cow::Owned(unescaped) => {
+        let end = start + value.len();
+        let text = match value.as_bytes()[0] {
+            b'n' | b'{' => None,
+            b'"' if has_escapes && let Cow::Owned(unescaped) = text_of(value) => {
                 fields.text += &unescaped;
                 Some(fields.text.len() - unescaped.len()..fields.text.len())
             }
+            b'"' => Some(start + 1..end - 1),
+            _ => Some(start..end),
         };
-        fields.values.push(Value { raw: start..start + value.len(), is_nested, text });
+        fields.values.push(Value { raw: start..end, is_nested, text });
         if value.starts_with('{') && name.len() < MAX_PATH_BYTES {
             add_members(fields, value, start, &format!("{name}."))?;
         }
@@ -137,11 +141,15 @@ fn add_members(
     Ok(length)
 }
 
-/// Checks an object and collects its keys as they are written. Each value lies between two of
+/// Checks an object and finds its keys, between their quotes. Each value lies between two of
 /// them: asking for it as a [`RawValue`] would parse it twice.
-struct Keys<'a, 'de>(&'a mut SmallVec<[&'de str; 16]>);
+struct Keys<'de> {
+    /// Whether a key may have escapes, and so cannot be borrowed as a string.
+    has_escapes: bool,
+    list: SmallVec<[&'de str; 16]>,
+}
 
-impl<'de> Visitor<'de> for Keys<'_, 'de> {
+impl<'de> Visitor<'de> for &mut Keys<'de> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -149,8 +157,12 @@ impl<'de> Visitor<'de> for Keys<'_, 'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((key, IgnoredAny)) = map.next_entry::<&RawValue, _>()? {
-            self.0.push(key.get());
+        let inner = |key: &'de RawValue| &key.get()[1..key.get().len() - 1];
+        while let Some(key) =
+            if self.has_escapes { map.next_key()?.map(inner) } else { map.next_key()? }
+        {
+            map.next_value::<IgnoredAny>()?;
+            self.list.push(key);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! What one line of plain text is, taken by itself.
 
-use super::heading::{self, Heading};
+use super::heading::{self, Heading, MIN_TILES};
 use super::{ReadOptions, margins::Margins, names::Role, size::Size};
 use crate::notation::row::{Row, is_decoration, is_free_row};
 use crate::notation::token::Kind;
@@ -26,6 +26,7 @@ pub(super) struct Head<'a> {
     pub label: &'a str,
     /// The line less its label and comment.
     pub tiles: &'a str,
+    pub comment: &'a str,
     pub role: Role,
     /// What the tiles say if they are really a size or a count.
     pub size: Option<Size>,
@@ -34,25 +35,15 @@ pub(super) struct Head<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// [`Line::read`] under a heading. In a goal, a line of stars is a row of free cells.
+    /// Sorts a line under a `heading` into its kind, and reads any tiles between the `margins` into `row`.
     #[inline(always)]
-    pub fn read_under(
-        heading: Role,
+    pub fn read(
         text: &'a str,
         row: &mut Row,
+        heading: Role,
         margins: Margins,
         options: &ReadOptions,
     ) -> Line<'a> {
-        if heading == Role::Goal && is_free_row(text) {
-            row.read(text, options.blank.as_deref());
-            return Line::Tiles(Head { tiles: text, ..Head::default() });
-        }
-        Line::read(text, row, margins, options)
-    }
-
-    /// Sorts a line into its kind, and reads any tiles between the `margins` into `row`.
-    #[inline(always)]
-    pub fn read(text: &'a str, row: &mut Row, margins: Margins, options: &ReadOptions) -> Line<'a> {
         let blank = options.blank.as_deref();
         row.tokens.cut(text, blank);
         // One or two numbers may be a size, and nothing but marks may be a divider.
@@ -60,11 +51,30 @@ impl<'a> Line<'a> {
             false => row.len() > 2,
             true => row.count(Kind::Number) > 2 || row.has_digit_string(),
         };
-        if row.tokens.seen.prose || !is_bare {
+        // In a goal, a line of stars is a row of free cells.
+        let is_free = heading == Role::Goal && is_free_row(text);
+        let margins = if is_free { Margins::default() } else { margins };
+        if (row.tokens.seen.prose || !is_bare) && !is_free {
             return Line::read_prose(text, row, margins, options);
         }
         let label = margins.trim(row, text, blank);
         Line::Tiles(Head { label, tiles: text, has_margins: margins.any(), ..Head::default() })
+    }
+
+    /// Does the same for a line further down, whose margins are not known.
+    #[inline(never)]
+    pub fn read_ahead(
+        text: &'a str,
+        row: &mut Row,
+        heading: Role,
+        options: &ReadOptions,
+    ) -> Line<'a> {
+        Line::read(text, row, heading, Margins::default(), options)
+    }
+
+    /// Whether it is tiles with nothing beside them.
+    pub fn is_bare(&self) -> bool {
+        matches!(self, Line::Tiles(Head { label: "", role: Role::Other, has_margins: false, .. }))
     }
 
     #[inline(never)]
@@ -84,10 +94,13 @@ impl<'a> Line<'a> {
             "N/A" | "n/a" | "NA" => return Line::Fault(ReadError::NotABoard(excerpt(bare))),
             _ if text.chars().all(is_decoration) => return Line::Comment(comment),
             _ => match (labelled(text, blank), text.split_once(':')) {
-                (Some((label, _)), _) if holds_board(label) => {
+                (Some((label, ..)), _) if holds_board(label) => {
                     return Line::Fault(ReadError::TwoOnALine);
                 }
-                (Some(split), _) => split,
+                (Some((label, tiles, remark)), _) => {
+                    comment = whole[text.len() - remark.len()..].trim_end_matches(')');
+                    (label, tiles)
+                }
                 (None, Some((tiles, remark))) if holds_board(tiles) => {
                     comment = remark;
                     ("", tiles)
@@ -108,7 +121,7 @@ impl<'a> Line<'a> {
         let id = margins.trim(row, tiles, blank);
         let size = Size::of(tiles).filter(|_| label.is_empty());
         let label = if label.is_empty() { id } else { label };
-        Line::Tiles(Head { label, tiles, role, size, has_margins: margins.any() })
+        Line::Tiles(Head { label, tiles, comment, role, size, has_margins: margins.any() })
     }
 }
 
@@ -148,8 +161,9 @@ pub(super) fn may_hide_board(comment: &str) -> bool {
     rest.len() < comment.len() && row.holds_board() && !Row::parse(comment, None).holds_board()
 }
 
-/// Splits a label from its tiles: `easy: …`, `start = […]`, `goal …`, `7. …` or `7) …`.
-fn labelled<'a>(text: &'a str, blank: Option<&str>) -> Option<(&'a str, &'a str)> {
+/// Splits a line such as `easy: …`, `start = […]`, `goal …`, `7. …` or `7) …` into its label, its
+/// tiles and any remark after them.
+fn labelled<'a>(text: &'a str, blank: Option<&str>) -> Option<(&'a str, &'a str, &'a str)> {
     // The last signs may belong to a call, as in `array([…], dtype=int8)`.
     let signs =
         text.rmatch_indices([':', '=']).take(3).map(|(at, _)| (&text[..at], &text[at + 1..]));
@@ -160,16 +174,27 @@ fn labelled<'a>(text: &'a str, blank: Option<&str>) -> Option<(&'a str, &'a str)
         (number.parse::<u64>().is_ok() && !is_float).then_some((number, rest))
     });
     let worded = text.find(|c: char| c.is_ascii_digit() || c == '[').map(|at| text.split_at(at));
-    let worded = worded
-        .into_iter()
-        .filter(|(words, _)| matches!(Role::of_heading(words), Role::Start | Role::Goal));
-    let found = signed.chain(numbered).chain(worded).find(|(_, rest)| {
+    let is_named = |label: &str| matches!(Role::of_heading(label), Role::Start | Role::Goal);
+    let worded = worded.into_iter().filter(|(label, _)| is_named(label));
+    signed.chain(numbered).chain(worded).find_map(|(label, rest)| {
         let row = Row::parse(rest, blank);
+        let (words, numbers) = (row.count(Kind::Stray), row.count(Kind::Number));
+        // One word after tiles that fill no square is more likely a mistyped tile.
+        let is_board = |&(tiles, remark): &(&str, &str)| {
+            let row = Row::parse(tiles, blank);
+            let is_whole =
+                row.goal(None).is_ok() || (row.has_blank() && remark.trim().contains(' '));
+            !remark.is_empty() && row.len() >= MIN_TILES && row.count(Kind::Stray) == 0 && is_whole
+        };
+        let split = (words > 0).then(|| heading::split_remark(rest, blank)).filter(is_board);
         // Fewer tiles are more likely a year or a seed.
         let fewest = if row.is_packed { 8 } else { 3 - usize::from(rest.contains('[')) };
-        row.len() >= fewest && row.count(Kind::Stray) <= row.len() / 8
-    });
-    found.map(|(label, rest)| (label.trim(), rest))
+        let is_tiles = row.len() >= fewest && words <= row.len() / 8;
+        let is_mistyped = || numbers >= MIN_TILES.max(words) && is_named(label);
+        let (tiles, remark) =
+            split.or_else(|| (is_tiles || is_mistyped()).then_some((rest, "")))?;
+        Some((label.trim(), tiles, remark))
+    })
 }
 
 /// Whether what seemed a label has a board in it, as in `start: 130425786 goal`.
@@ -188,7 +213,8 @@ fn is_title(text: &str, blank: Option<&str>) -> bool {
     let has_word = text.split(|c: char| !c.is_alphabetic()).any(|run| run.len() > 1);
     let is_wordy = words > 0
         && (has_word || (numbers == 0 && text.contains(char::is_alphabetic)))
-        && numbers <= (words + usize::from(opens_with_word)).min(7)
+        && (numbers <= (words + usize::from(opens_with_word)).min(7)
+            || (numbers == 2 && !Size::all_in(text).is_empty()))
         && !text.split([' ', '\t', ',', ';']).any(digit_string);
     (is_wordy && !text.starts_with('#') && Size::of(text).is_none()) || Size::stated(text).is_some()
 }

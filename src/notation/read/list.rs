@@ -1,6 +1,6 @@
 //! Brackets. An outer list of records is never held whole: its elements are read one at a time.
 
-use super::{grid::count_new, source::Source};
+use super::{grid::is_mostly_new, source::Source};
 use crate::{notation::row::Row, puzzle::Shape};
 
 /// The deepest nesting of brackets. A board needs two levels.
@@ -40,13 +40,17 @@ pub(super) fn holds_records(source: &mut Source, at: usize, repeating: Option<Sh
     // The rows of a board are about equally long, and share no tiles.
     let is_row = |second: Row| {
         second.len().abs_diff(first.len()) < 2
-            && 2 * count_new(&second, std::slice::from_ref(&first)) > second.len()
+            && is_mostly_new(&second, std::slice::from_ref(&first))
     };
     first.width() != Ok(None) || !element().is_some_and(is_row)
 }
 
 /// Whether the brace at `at` opens an object, and not a list such as `{{1, 2}, {3, 0}}`.
+#[inline]
 pub(super) fn is_object(source: &mut Source, at: usize) -> bool {
+    if source.window().as_bytes().get(at + 1) == Some(&b'"') {
+        return true;
+    }
     let mut depth = 0;
     let next = source.find(at, |byte| {
         depth += i32::from(byte == b'{');

@@ -2,8 +2,8 @@
 //!
 //! A number there may also fit in as a tile, so their places are decided once, from the first lines.
 
-use super::grid::{count_new, stands_alone};
-use super::{Note, ReadOptions, line::Line, source::Source};
+use super::grid::{is_mostly_new, stands_alone};
+use super::{Note, ReadOptions, line::Line, names::Role, source::Source};
 use crate::notation::row::Row;
 use crate::notation::token::{Kind, Token};
 use crate::puzzle::Shape;
@@ -131,18 +131,13 @@ fn sample(
         return vec![];
     }
     let (mut sample, mut row) = (vec![first], Row::default());
-    for _ in 0..if options.is_dialogue() { 0 } else { SAMPLE_LINES } {
-        let Some(text) =
-            (sample.len() < SAMPLE_BOARDS).then(|| source.look_ahead(&mut at)).flatten()
-        else {
-            break;
-        };
-        if let Line::Tiles(head) = Line::read(text, &mut row, Margins::default(), options) {
+    let mut lines = 0..if options.is_dialogue() { 0 } else { SAMPLE_LINES };
+    while sample.len() < SAMPLE_BOARDS
+        && let Some(text) = lines.next().and_then(|_| source.look_ahead(&mut at))
+    {
+        if let Line::Tiles(head) = Line::read_ahead(text, &mut row, Role::Other, options) {
             // The rows of a grid share no tiles.
-            if !is_packed
-                && row.len() > 2
-                && 2 * count_new(&row, std::slice::from_ref(top)) > row.len()
-            {
+            if !is_packed && row.len() > 2 && is_mostly_new(&row, std::slice::from_ref(top)) {
                 return vec![];
             }
             sample.push(head.tiles.to_owned());

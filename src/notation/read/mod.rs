@@ -56,7 +56,6 @@ pub struct Reader<'a> {
     list: Option<u64>,
     fields: Rc<Fields>,
     rule: Rule,
-
     has_ended: bool,
     warned_of_encoding: bool,
 }
@@ -71,7 +70,6 @@ impl<'a> Reader<'a> {
             list: None,
             fields: Rc::default(),
             rule: Rule::default(),
-
             has_ended: false,
             warned_of_encoding: false,
         }
@@ -161,19 +159,17 @@ impl<'a> Reader<'a> {
         if !table::is_record(&source.window()[..length]) {
             self.text.push_heading(line, source.window()[..length].trim(), true);
             source.consume_line(length);
-        } else if let Some(read) =
-            table.read_row(source, length, Rc::make_mut(&mut self.fields), &self.text.options)
+        } else if table.read_row(source, length, Rc::make_mut(&mut self.fields), &self.text.options)
         {
-            self.push_fields(read);
+            self.push_fields();
         }
         Some(())
     }
 
     #[inline(never)]
     fn read_object(&mut self) -> Option<()> {
-        let fields = Rc::make_mut(&mut self.fields);
-        let read = json::read_object(&mut self.source, fields, &self.text.options)?;
-        self.push_fields(read);
+        json::read_object(&mut self.source, Rc::make_mut(&mut self.fields), &self.text.options)?;
+        self.push_fields();
         Some(())
     }
 
@@ -214,7 +210,6 @@ impl<'a> Reader<'a> {
                 self.list = None;
                 1
             }
-
             _ => {
                 let end = list::end(source, 0)?;
                 match end.map(|end| json::text_of(source.window()[..end].trim_end())) {
@@ -229,15 +224,18 @@ impl<'a> Reader<'a> {
     }
 
     /// Makes a record of the fields that have been read.
-    #[inline(always)]
-    fn push_fields(&mut self, read: Result<(), ReadError>) {
+    #[inline(never)]
+    fn push_fields(&mut self) {
         let (text, fields) = (&mut self.text, &self.fields);
         let (line, entry) = (text.queue.current.line, &mut text.queue.current);
-        if let Err(error) = read.and_then(|()| self.rule.apply(fields, &text.options, entry)) {
+        if let Err(error) = self.rule.apply(fields, &text.options, entry) {
             entry.board = Err(error);
         }
         entry.fields = Some(fields.clone());
-        text.drop_sizes();
+        if text.has_claims() {
+            text.drop_size_lines();
+            text.check(None, self.rule.flat_tiles().filter(|_| text.queue.current.board.is_ok()));
+        }
         text.after_board = true;
         // If the first two records have no such labels, nor have the others.
         let role = match text.take_role() {
@@ -245,9 +243,8 @@ impl<'a> Reader<'a> {
             role => Some(role),
         };
         text.queue.push(role.unwrap_or_default(), false);
-        let is_lossy = |id: &str| id.contains('\u{fffd}');
-        if !fields.text.is_ascii()
-            && fields.id().is_some_and(is_lossy)
+        if self.source.has_lost_letters
+            && fields.id().is_some_and(|id| id.contains('\u{fffd}'))
             && !mem::replace(&mut self.warned_of_encoding, true)
         {
             text.queue.notes.push_back((line, Note::LostLetters));

@@ -47,6 +47,12 @@ const LINKS: &str = "is of for to we here looks";
 /// Words that make a heading a remark on how a board stands to the goal.
 const RELATIONS: &str = "from away moves steps already no not cannot";
 
+/// What a heading may give the target of, as in `target depth 4`.
+const FIGURES: &str = "depth distance length cost";
+
+/// What may join a number to its meaning, as in `8 is the blank`.
+const EQUALS: &str = "= is represents denotes means marks stands as";
+
 /// What may stand before the name of a side or size, as in `num_rows`.
 const PREFIXES: &str = "numberof number num n board grid puzzle";
 
@@ -60,8 +66,8 @@ const MEASURES: &str =
 
 /// Names that are matched whole, less their punctuation and prefixes.
 const NAMES: [(Role, &str); 5] = [
-    (Role::Width, "width cols columns col column w m sizex"),
-    (Role::Height, "height rows row h n sizey"),
+    (Role::Width, "width cols columns col column c w m sizex"),
+    (Role::Height, "height rows row r h n sizey"),
     (Role::Size, "size shape dim dims dimension dimensions"),
     (Role::Solution, "solution actions path plan answer response prediction solutionmoves"),
     (Role::Solution, "moves movesequence movelist actionsequence solutionpath"),
@@ -136,7 +142,8 @@ impl Role {
 
         let key = all.iter().position(|word| !has(FILLERS, word) && !is_noun(word));
         let (before, after) = key.map_or((&all[..], &all[..0]), |at| (&all[..at], &all[at + 1..]));
-        let is_distance = before.contains(&"to") && text.contains(char::is_numeric);
+        let is_distance = (before.contains(&"to") && text.contains(char::is_numeric))
+            || after.first().is_some_and(|word| has(FIGURES, word));
         let last_before = before.iter().rfind(|&&word| word != "the");
         let next = after.iter().find(|word| !is_noun(word));
         let is_subject = !is_distance
@@ -205,8 +212,49 @@ pub(super) fn words_of(text: &str) -> impl DoubleEndedIterator<Item = &str> + Cl
     text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
+/// Whether `text` may speak of a size or the blank. It spares most labels and comments a closer look.
+pub(super) fn may_describe_board(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let cues = "x × by = size dim shape width height rows col missing".split(' ');
+    cues.chain(BLANKS.split(' ')).any(|cue| text.contains(cue))
+}
+
+/// `text` in lower case, ready for [`terms`].
+pub(super) fn spaced(text: &str) -> String {
+    text.to_lowercase()
+        .replace('×', "x")
+        .replace('=', " = ")
+        .replace(':', " : ")
+        .replace(',', " , ")
+}
+
+/// The names, numbers and signs in text that is [`spaced`].
+pub(super) fn terms(text: &str) -> Vec<&str> {
+    let terms = text.split(|c: char| !c.is_alphanumeric() && !"_.=:,".contains(c));
+    terms.map(|term| term.trim_matches('.')).filter(|term| !term.is_empty()).collect()
+}
+
+/// The number that some words give the blank, as `blank: 8` and `8 is the blank` do, and its name there.
+pub(super) fn blank_in(text: &str) -> Option<(String, usize)> {
+    let text = spaced(text);
+    let mut terms = terms(&text);
+    terms.retain(|term| !has(VALUES, term) && !has("the a an by for represented denoted", term));
+    let named = |name: &str, number: &str| {
+        number.parse().ok().filter(|_| Role::may_name_blank(name)).map(|n| (name.into(), n))
+    };
+    terms.windows(3).find_map(|three| match *three {
+        [name, ":", number] => named(name, number),
+        [a, link, b] if is_equals(link) => named(a, b).or_else(|| named(b, a)),
+        _ => None,
+    })
+}
+
+pub(super) fn is_equals(word: &str) -> bool {
+    has(EQUALS, word)
+}
+
 fn has(words: &str, word: &str) -> bool {
-    words.split_ascii_whitespace().any(|known| known == word)
+    words.contains(word) && words.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// What is left of `name` once the words of `lists` are taken from its start.

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, mem, rc::Rc};
 
-use super::{Note, fields::Fields, names::Role, size::Size};
+use super::{Note, fields::Fields, names::Role};
 use crate::notation::{GoalSpec, ReadError, row::Row};
 use crate::puzzle::{self, Board, BoardError, Shape};
 
@@ -77,6 +77,11 @@ impl Entry {
         matches!(self.board, Err(ReadError::Board(BoardError::Repeat { .. })))
     }
 
+    /// The width and the height of its board.
+    pub fn sides(&self) -> Option<(usize, usize)> {
+        self.board.as_ref().ok().map(|board| (board.shape().width(), board.shape().height()))
+    }
+
     /// Its board, even if tiles repeat.
     #[inline]
     pub fn any_board(&self) -> Option<&Board> {
@@ -117,8 +122,8 @@ pub(super) enum Goals {
 pub(super) struct Count {
     pub line: u64,
     pub expected: usize,
-    /// What is wrong with the first board if the line is its side instead.
-    pub otherwise: Option<ReadError>,
+    /// If it may be the boards' side instead, what is then wrong with them, by line.
+    pub as_side: Option<Vec<(u64, ReadError)>>,
 }
 
 #[derive(Default)]
@@ -138,10 +143,8 @@ pub(super) struct Queue {
     /// Whether the last record is called a start, and whether any has been.
     pub after_start: bool,
     has_starts: bool,
-    /// Whether the first record is labelled as a goal, which it is if a start follows.
+    /// Whether the first record may be a goal, which it is if a start follows.
     opens_with_goal: bool,
-    /// Whether comments above it have said `goal` and then more, which amounts to such a label.
-    pub may_open_with_goal: bool,
     /// The shapes of the first two records, if they are bare boards.
     first_shapes: [Option<Shape>; 2],
 }
@@ -153,7 +156,8 @@ impl Queue {
         if mem::take(&mut self.is_next) {
             return true;
         }
-        let is_counted = self.count.is_none() || self.records > MAX_COUNTED;
+        let is_harmless = |count: &Count| count.as_side.as_ref().is_some_and(Vec::is_empty);
+        let is_counted = self.count.as_ref().is_none_or(is_harmless) || self.records > MAX_COUNTED;
         let next = self.held.pop_front_if(|entry| !entry.waits && is_counted);
         next.map(|entry| self.current = entry).is_some()
     }
@@ -167,7 +171,7 @@ impl Queue {
 
     /// Whether a lone number here may be the number of boards.
     pub fn may_count(&self) -> bool {
-        self.records == 0 && self.count.is_none()
+        self.records == 0 && self.count.as_ref().is_none_or(|count| count.as_side.is_some())
     }
 
     /// Takes `current`, a board or what stands in its place, with what its heading calls it. Unless it
@@ -195,12 +199,8 @@ impl Queue {
         if self.records < 2 && entry.fields.is_none() {
             self.first_shapes[self.records] = entry.board.as_ref().ok().map(Board::shape);
         }
-        if self.records == 0 && matches!(self.goals, Goals::Unknown) {
-            self.opens_with_goal = match entry.fields {
-                Some(_) => role == Role::NearGoal,
-                None => self.may_open_with_goal && may_wait && role == Role::Other,
-            };
-        }
+        self.opens_with_goal =
+            role == Role::NearGoal && self.records == 0 && matches!(self.goals, Goals::Unknown);
         self.has_starts |= role == Role::Start;
         entry.waits = match &mut self.goals {
             Goals::Unknown if self.opens_with_goal => true,
@@ -260,9 +260,8 @@ impl Queue {
         self.waiting += usize::from(entry.waits);
         self.held.push_back(entry);
         self.records += 1;
-        if self.count.as_ref().is_some_and(|count| self.records > count.expected) {
-            self.settle_count();
-        }
+        let records = self.records;
+        self.refute_count(|count| records > count.expected);
     }
 
     /// Lets the records that wait go, with this goal.
@@ -274,25 +273,26 @@ impl Queue {
         }
     }
 
-    /// Turns a count line that does not match the boards so far into a fault.
-    fn settle_count(&mut self) {
-        let counts = [self.records, self.records + self.goals_seen];
-        let Some(count) = self.count.take().filter(|count| !counts.contains(&count.expected))
-        else {
-            return;
+    /// If the count line `is_wrong`, takes it for a side or else for a fault.
+    pub fn refute_count(&mut self, is_wrong: impl FnOnce(&mut Count) -> bool) {
+        let Some(Count { line, expected, as_side }) = self.count.take_if(is_wrong) else { return };
+        let Some(faults) = as_side else {
+            let place = self.held.partition_point(|entry| entry.line < line);
+            let stray = ReadError::StraySize(expected.to_string());
+            return self.held.insert(place, Entry::fault(line, stray));
         };
-        let place = self.held.partition_point(|entry| entry.line < count.line);
-        match (count.otherwise, self.held.get_mut(place)) {
-            (Some(error), Some(first)) => first.board = Err(error),
-            _ => self
-                .held
-                .insert(place, Entry::fault(count.line, Size::Lone(count.expected).stray())),
+        for (line, error) in faults {
+            if let Some(entry) = self.held.iter_mut().find(|entry| entry.line == line) {
+                entry.board = Err(error);
+            }
         }
     }
 
     /// Settles all that is in doubt at the end of the input.
     pub fn finish(&mut self, line: u64) {
-        self.settle_count();
+        let counts = [self.records, self.records + self.goals_seen];
+        self.refute_count(|count| !counts.contains(&count.expected));
+        self.count = None;
         match (&self.goals, self.first_shapes) {
             (&Goals::Above(_, Some(line)), _) => self.push_fault(line, ReadError::NoStart),
             (Goals::Below | Goals::Pairs, _) => self.release(Some(&Err(ReadError::NoGoal))),

@@ -6,8 +6,12 @@
 use std::rc::Rc;
 
 use super::fields::{Column, Fields, MAX_LABEL_BYTES};
-use super::size::{self, SMALLEST_UNCLEAR, Size};
-use super::{ReadOptions, names::Role, queue::Entry};
+use super::size::{SMALLEST_UNCLEAR, Size};
+use super::{
+    ReadOptions,
+    names::{Role, may_describe_board},
+    queue::Entry,
+};
 use crate::notation::token::{Kind, Token};
 use crate::notation::{GoalSpec, ReadError, excerpt, row::Row};
 use crate::puzzle::{Board, Shape};
@@ -22,22 +26,24 @@ const MAX_MENTIONS: usize = 64;
 #[derive(Default)]
 pub(super) struct Rule {
     /// The last board as it was written.
-    pub row: Row,
+    row: Row,
+    /// The width that its fields or the options gave it.
+    width: Option<usize>,
     /// The last goal and its text, since a file tends to repeat one.
     goal: Option<(String, Rc<GoalSpec>)>,
 }
 
 impl Rule {
     /// Gives `entry` the board and the goal in `fields`.
-    #[inline]
+    #[inline(always)]
     pub fn apply(
         &mut self,
         fields: &Fields,
         options: &ReadOptions,
         entry: &mut Entry,
     ) -> Result<(), ReadError> {
-        if let Some(missing) = &fields.missing {
-            return Err(missing.clone());
+        if let Some(fault) = fields.fault.as_ref().or(fields.missing.as_ref()) {
+            return Err(fault.clone());
         }
         let blank = options.blank.as_deref();
         let column = board_column(fields, blank)?;
@@ -45,16 +51,12 @@ impl Rule {
         let sides = sides(fields, self.row.len())?;
         let [width, height] = sides.map(|side| side.map(|(side, _)| side));
         let width = width.or_else(|| Some(self.row.len() / height?)).or(options.width);
-        entry.board = self.row.board(width);
+        self.row.put_board(width, &mut entry.board);
+        self.width = width;
         entry.note_numbering(&self.row, [width; 2]);
         let shape = entry.any_board().map(Board::shape);
         if fields.has(Role::Size) || self.row.len() >= SMALLEST_UNCLEAR {
-            check_sizes(
-                fields,
-                self.row.len(),
-                shape,
-                width.is_none() && self.row.width() == Ok(None),
-            )?;
+            check_sizes(fields, shape, self.flat_tiles())?;
         }
         let Some(shape) = shape else { return Ok(()) };
         for (side, own) in sides.into_iter().zip([shape.width(), shape.height()]) {
@@ -67,39 +69,23 @@ impl Rule {
         }
         let board = entry.any_board().expect("it has a shape");
         let lacks_goal = entry.goal.is_none() && !options.goal_is_given && entry.board.is_ok();
-        for other in fields.columns.iter().filter(|other| other.span != column.span) {
-            let text = || fields.text_of(other);
-            let error = match other.role {
-                Role::NearGoal if lacks_goal && holds_goal(other, &text(), board, blank) => {
-                    ReadError::UnclearGoal
-                }
-                _ if fields.is_result => continue,
-                Role::Blank if blank.is_none() => {
-                    let is_unclear = |&number: &usize| may_be_blank(number, board);
-                    let Some(number) = number(&text()).filter(is_unclear) else { continue };
-                    return Err(ReadError::UnclearBlank(other.quoted(), number));
-                }
-                Role::Other
-                    if other.may_name_blank
-                        && blank.is_none()
-                        && number(&text()) == Some(board.tiles().len() - 1) =>
-                {
-                    return Err(ReadError::UnclearBlank(other.quoted(), board.tiles().len() - 1));
-                }
-                _ if !lacks_goal => continue,
-                Role::Other | Role::Solution
-                    if options.tiles_column.is_none() && is_second_board(&text(), board, blank) =>
-                {
-                    ReadError::UnclearGoal
-                }
-                Role::Other | Role::NearGoal if has_inner_goal(&text(), board, blank) => {
-                    ReadError::InnerGoal
-                }
-                _ => continue,
+        for other in &fields.columns {
+            // Most values are too short to hold a board.
+            let is_long = || other.span.len() > 1 || fields.raw(other).len() >= shape.cells();
+            let may_matter = match other.role {
+                Role::Other => other.may_name_blank || is_long(),
+                role => matches!(role, Role::NearGoal | Role::Blank | Role::Solution),
             };
-            return Err(error(other.quoted()));
+            if may_matter && other.span != column.span {
+                check_other(fields, other, board, lacks_goal, options)?;
+            }
         }
         Ok(())
+    }
+
+    /// The number of the last board's tiles, if nothing gave their width.
+    pub fn flat_tiles(&self) -> Option<usize> {
+        (self.width.is_none() && self.row.width() == Ok(None)).then_some(self.row.len())
     }
 
     #[inline(never)]
@@ -138,10 +124,43 @@ impl Rule {
     }
 }
 
-/// Whether `number` may be how the blank is written. It may also be its place, but the last is usual.
-pub(super) fn may_be_blank(number: usize, board: &Board) -> bool {
+/// Refuses a record if an `other` field than its board's may give the blank, or a goal that it lacks.
+#[inline(never)]
+fn check_other(
+    fields: &Fields,
+    other: &Column,
+    board: &Board,
+    lacks_goal: bool,
+    options: &ReadOptions,
+) -> Result<(), ReadError> {
+    let (text, blank) = (&*fields.text_of(other), options.blank.as_deref());
+    // A number may also be the blank's place, but the last is how it is often written.
     let (place, last) = (usize::from(board.blank()), board.tiles().len() - 1);
-    number == last || ((1..last).contains(&number) && number != place)
+    let may_be_blank = |&number: &usize| match other.role {
+        Role::Blank => number == last || ((1..last).contains(&number) && number != place),
+        role => role == Role::Other && number == last,
+    };
+    let error = match other.role {
+        Role::NearGoal if lacks_goal && holds_goal(other, text, board, blank) => {
+            ReadError::UnclearGoal
+        }
+        _ if fields.is_result => return Ok(()),
+        _ if (other.may_name_blank || other.role == Role::Blank)
+            && blank.is_none()
+            && let Some(number) = number(text).filter(may_be_blank) =>
+        {
+            return Err(ReadError::UnclearBlank(other.quoted(), number));
+        }
+        _ if !lacks_goal => return Ok(()),
+        Role::Other | Role::Solution
+            if options.tiles_column.is_none() && is_second_board(text, board, blank) =>
+        {
+            ReadError::UnclearGoal
+        }
+        Role::Other | Role::NearGoal if has_inner_goal(text, board, blank) => ReadError::InnerGoal,
+        _ => return Ok(()),
+    };
+    Err(error(other.quoted()))
 }
 
 /// Whether `text` is a goal or, under a name such as `final_state`, a mistyped one.
@@ -170,7 +189,7 @@ fn board_column<'a>(fields: &'a Fields, blank: Option<&str>) -> Result<&'a Colum
     };
     let candidates = fields.columns.iter().filter(|column| match has_name {
         true => is_named(column),
-        false => matches!(column.role, Role::Other | Role::Height),
+        false => matches!(column.role, Role::Other | Role::Width | Role::Height),
     });
     let rows = candidates.map(|column| (column, Row::parse(&fields.text_of(column), blank)));
     let mut rows: Vec<_> = rows.filter(|(_, row)| has_name || row.holds_board()).collect();
@@ -194,42 +213,39 @@ fn board_column<'a>(fields: &'a Fields, blank: Option<&str>) -> Result<&'a Colum
     }
 }
 
-/// Refuses `count` tiles of this shape if some field states another size. They may be `flat`: no rows or width show.
+/// Refuses a board of this shape if some field states another size. `flat` is [`Rule::flat_tiles`].
 #[inline(never)]
 fn check_sizes(
     fields: &Fields,
-    count: usize,
     shape: Option<Shape>,
-    flat: bool,
+    flat: Option<usize>,
 ) -> Result<(), ReadError> {
     for column in &fields.columns {
         let text = fields.get(column.span.start).unwrap_or_default();
-        if column.role == Role::Size {
-            let fits = match (Size::of(&text.replace("by", "x")), shape) {
-                (Some(Size::Pair(a, b)), _) if a != b && flat => {
-                    return Err(ReadError::UnclearSides(column.quoted(), a, b));
-                }
-                (Some(size @ Size::Pair(..)), Some(own)) => size.fits((own.width(), own.height())),
+        let is_label =
+            (text.len() <= MAX_LABEL_BYTES || text.starts_with('{')) && may_describe_board(text);
+        let sizes = match column.role {
+            Role::Size => {
+                Vec::from_iter(Size::of(&text.replace("by", " ").replace(['*', '-'], " ")))
+            }
+            _ if flat.is_none() => continue,
+            _ if column.is_inner_side => vec![Size::Sides(number(text), None)],
+            Role::Other | Role::Board if is_label => Size::all_in(text),
+            Role::Board => Vec::from_iter(Size::pair(text)),
+            _ => continue,
+        };
+        for size in sizes {
+            flat.map_or(Ok(()), |count| size.check_flat(count, || column.quoted()))?;
+            let Some(own) = shape.filter(|_| column.role == Role::Size) else { continue };
+            let fits = match (size, flat) {
                 // A puzzle is also known by its number of cells or of tiles.
-                (Some(Size::Lone(n @ 2..=16)), Some(own)) if flat => {
+                (Size::Lone(n @ 2..=16), Some(count)) => {
                     [own.width(), count, count - 1].contains(&n)
                 }
-                (Some(size @ Size::Lone(_)), Some(own)) => {
-                    size.cut_short((own.width(), own.height())).is_none()
-                }
-                _ => true,
+                (Size::Lone(_), _) => size.cut_short((own.width(), own.height())).is_none(),
+                _ => size.fits((own.width(), own.height())),
             };
-            shape
-                .filter(|_| !fits)
-                .map_or(Ok(()), |own| Err(ReadError::WrongSides(own, column.quoted())))?;
-        } else if flat && column.is_inner_side {
-            size::check_side(number(text), count, || column.quoted())?;
-        } else if flat
-            && matches!(column.role, Role::Other | Role::Board)
-            && (text.len() <= MAX_LABEL_BYTES || text.starts_with('{'))
-        {
-            let own = Size::of(text).filter(|_| column.role == Role::Board).and_then(Size::side);
-            size::check_side(own.or_else(|| size::stated_side(text)), count, || column.quoted())?;
+            fits.then_some(()).ok_or_else(|| ReadError::WrongSides(own, column.quoted()))?;
         }
     }
     Ok(())
@@ -276,7 +292,7 @@ fn side(fields: &Fields, role: Role) -> Result<Side<'_>, ReadError> {
 #[inline]
 fn is_second_board(text: &str, board: &Board, blank: Option<&str>) -> bool {
     let cells = board.tiles().len();
-    if text.len() < cells || text.bytes().filter(u8::is_ascii_digit).count() < cells / 2 {
+    if !has_digits(text, cells) {
         return false;
     }
     let (row, usual) = (Row::parse(text, blank), Board::standard(board.shape()));
@@ -284,10 +300,15 @@ fn is_second_board(text: &str, board: &Board, blank: Option<&str>) -> bool {
     row.len() == cells && row.arrangement().is_ok_and(differs) && (cells > 4 || row.holds_board())
 }
 
+/// Whether `text` has enough digits for a board of so many cells, even in hexadecimal.
+fn has_digits(text: &str, cells: usize) -> bool {
+    text.len() >= cells && text.bytes().filter(u8::is_ascii_digit).count() >= cells / 2
+}
+
 /// Whether a list, JSON within a string or a prompt calls some second board the goal.
 fn has_inner_goal(text: &str, board: &Board, blank: Option<&str>) -> bool {
     let cells = board.tiles().len();
-    let text = if text.len() > cells { text.to_ascii_lowercase() } else { return false };
+    let text = if has_digits(text, cells) { text.to_ascii_lowercase() } else { return false };
     let opens_word = |&(at, _): &(usize, &str)| !text[..at].ends_with(char::is_alphabetic);
     let ends = ["final", "end", "desired"].into_iter().flat_map(|word| text.match_indices(word));
     let mentions = text.match_indices("goal").chain(text.match_indices("target"));

@@ -1,11 +1,14 @@
-//! What a size line, a title or a field says of a board's shape.
+//! What a size line, a heading or a field says of a board's shape.
 
-use super::names::Role;
+use super::names::{Role, spaced, terms, words_of};
 use crate::notation::{ReadError, token::Token};
 use crate::puzzle::Shape;
 
 /// The fewest tiles that fill both a square and an oblong.
 pub(super) const SMALLEST_UNCLEAR: usize = 16;
+
+/// The most sizes that are kept above one board.
+pub(super) const MAX_SIZES: usize = 8;
 
 /// The columns and rows that were written. Tiles that show no rows are one row.
 pub(super) type Extent = (usize, usize);
@@ -17,8 +20,8 @@ pub(super) enum Size {
     Lone(usize),
     /// Both sides, in either order.
     Pair(usize, usize),
-    /// The height alone.
-    Rows(usize),
+    /// The width and the height, where they are known.
+    Sides(Option<usize>, Option<usize>),
 }
 
 impl Size {
@@ -36,6 +39,11 @@ impl Size {
         }
     }
 
+    /// The same, if the text gives both sides.
+    pub fn pair(text: &str) -> Option<Size> {
+        Size::of(text).filter(|size| matches!(size, Size::Pair(..)))
+    }
+
     /// The size in a title or comment that says nothing else, such as `size: 4` or `n = 4`.
     pub fn stated(text: &str) -> Option<Size> {
         let (name, size) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
@@ -44,35 +52,58 @@ impl Size {
         })
     }
 
-    /// The one size that some words mention, as `3x3 puzzle` and `rows: 3` do.
-    pub fn mentioned(text: &str) -> Option<Size> {
-        let words = terms(text);
-        let rows = words.clone().zip(words.clone().skip(1)).filter_map(|(name, rows)| {
-            let rows = rows.parse().ok().filter(|&rows| rows <= Shape::MAX_SIDE)?;
-            (Role::is_plain_side(name) && Role::of_field(name) == Role::Height).then_some(rows)
-        });
-        let pairs = words.filter_map(Size::of).filter(|size| size.side().is_some());
-        let mut sizes = rows.map(Size::Rows).chain(pairs);
-        sizes.next().filter(|&first| sizes.all(|size| size == first))
+    /// The sizes that some words mention, as `3x3 puzzle`, `rows: 3` and `2 rows, 3 columns` do.
+    pub fn all_in(text: &str) -> Vec<Size> {
+        if let Some(size) = Size::stated(text) {
+            return vec![size];
+        }
+        let text = spaced(text);
+        let terms = terms(&text);
+        // Among many numbers, an `x` is a blank.
+        let count =
+            |is_kind: fn(char) -> bool| terms.iter().filter(|t| t.starts_with(is_kind)).count();
+        let is_prose = count(char::is_numeric) <= count(char::is_alphabetic) + 1;
+        let apart = terms.windows(3).filter(|three| is_prose && matches!(three[1], "x" | "by"));
+        let apart = apart.filter_map(|three| Size::pair(&[three[0], three[2]].join(" ")));
+        let pairs = Vec::from_iter(terms.iter().filter_map(|term| Size::pair(term)).chain(apart));
+        if !pairs.is_empty() {
+            return pairs;
+        }
+        let side = |term: &&str| term.parse().ok().filter(|n| (2..=Shape::MAX_SIDE).contains(n));
+        let after =
+            |at: usize| terms[at + 1..].iter().find(|t| !matches!(**t, ":" | "=")).and_then(side);
+        let before = |at: usize| terms[..at].last().and_then(side);
+        let is_name = |name: &str| Role::is_plain_side(name) || name.ends_with("size");
+        let names =
+            Vec::from_iter((0..terms.len()).filter(|&at| is_name(terms[at])).take(MAX_SIZES));
+        // Alone, `8 rows` may count records.
+        let is_backward = names.len() == 2
+            && names.iter().all(|&at| before(at).is_some())
+            && after(names[1]).is_none();
+        let size = |at: usize| {
+            let side = if is_backward { before(at) } else { after(at) }?;
+            match Role::of_field(terms[at]) {
+                Role::Width => Some(Size::Sides(Some(side), None)),
+                Role::Height => Some(Size::Sides(None, Some(side))),
+                role => (role == Role::Size).then_some(Size::Lone(side)),
+            }
+        };
+        names.into_iter().filter_map(size).collect()
     }
 
-    /// One of its sides, if it gives both.
-    pub fn side(self) -> Option<usize> {
-        if let Size::Pair(side, _) = self { Some(side) } else { None }
-    }
-
-    /// The number of rows that it promises a grid of this width, if that is one of its sides.
+    /// The number of rows that it promises a grid of this width.
     fn rows(self, width: usize) -> Option<usize> {
         match self {
-            Size::Rows(rows) => Some(rows),
             Size::Lone(side) => (side == width).then_some(width),
             Size::Pair(a, b) => (a == width).then_some(b).or((b == width).then_some(a)),
+            Size::Sides(own, rows) => rows.filter(|_| own.is_none_or(|own| own == width)),
         }
     }
 
     /// The fault of a grid that has fewer rows than this promises. A long row is a board of its own.
     pub fn cut_short(self, (width, found): Extent) -> Option<ReadError> {
-        let expected = self.rows(width).filter(|&rows| found < rows && (found > 1 || width < 9))?;
+        let is_grid = found > 1 || (width < 9 && !matches!(self, Size::Sides(None, _)));
+        let expected = self.rows(width).filter(|&rows| found < rows && is_grid)?;
         Some(ReadError::CutShort { found, expected })
     }
 
@@ -82,43 +113,88 @@ impl Size {
             (Size::Lone(side), 1) => side > 1 && side.checked_pow(2) == Some(width),
             (Size::Pair(a, b), 1) => a * b == width,
             (Size::Lone(side), _) => side > 1 && [width, height].contains(&side),
-            (Size::Pair(..) | Size::Rows(_), _) => self.rows(width) == Some(height),
+            (Size::Sides(own, None), _) => own == Some(width),
+            _ => self.rows(width) == Some(height),
         }
     }
 
-    /// The fault of a line that has this size and describes nothing.
-    pub fn stray(self) -> ReadError {
-        ReadError::StraySize(match self {
-            Size::Lone(number) | Size::Rows(number) => number.to_string(),
-            Size::Pair(a, b) => format!("{a}x{b}"),
-        })
+    /// Refuses `count` tiles that show no rows, if it makes an oblong of them. `source` names it.
+    pub fn check_flat(self, count: usize, source: impl Fn() -> String) -> Result<(), ReadError> {
+        let side = match self {
+            Size::Pair(a, b) | Size::Sides(Some(a), Some(b)) => Some(a).filter(|_| a * b == count),
+            Size::Sides(width, height) => width.or(height),
+            Size::Lone(_) => None,
+        };
+        let shape = side.and_then(|side| Shape::holding(count, side).ok());
+        let oblong = shape.map(|shape| (shape.width(), shape.height())).filter(|(a, b)| a != b);
+        oblong.map_or(Ok(()), |(a, b)| Err(ReadError::UnclearSides(source(), a, b)))
     }
 }
 
-/// The names, numbers and sizes in `text`.
-fn terms(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '×');
-    words.filter(|word| !word.is_empty())
+/// The sizes that hold for the next board. They hold until others are given, until the next
+/// heading of their series, or until a board of another size shows that the input mixes sizes.
+#[derive(Default)]
+pub(super) struct Sizes {
+    pub list: Vec<Size>,
+    /// Whether a board has come since they were given.
+    are_used: bool,
+    /// The first word of the heading that gave them.
+    series: Option<String>,
 }
 
-/// The first side that some words give, as `Level 1 (2x8)` and `cols=8` do.
-pub(super) fn stated_side(text: &str) -> Option<usize> {
-    let words = terms(text);
-    let named =
-        |(name, side): (&str, &str)| side.parse().ok().filter(|_| Role::is_plain_side(name));
-    let side = words.clone().zip(words.clone().skip(1)).find_map(named);
-    side.or_else(|| words.filter_map(Size::of).chain(Size::stated(text)).find_map(Size::side))
-}
+impl Sizes {
+    /// Notes a heading whose own sizes have been added. `Level 1 (3x3)` says nothing of `Level 2`.
+    pub fn note_heading(&mut self, text: &str, has_sizes: bool) {
+        let word = words_of(text).next();
+        if has_sizes {
+            self.series = word.map(str::to_owned);
+        } else if self.series.take_if(|series| word == Some(series)).is_some() && self.are_used {
+            self.list.clear();
+        }
+    }
 
-/// Refuses `count` tiles that show no rows, if `source` gives them a side that is not a square's.
-pub(super) fn check_side(
-    side: Option<usize>,
-    count: usize,
-    source: impl FnOnce() -> String,
-) -> Result<(), ReadError> {
-    let shape = side.and_then(|side| Shape::holding(count, side).ok());
-    let oblong = shape.filter(|shape| shape.width() != shape.height());
-    oblong.map_or(Ok(()), |shape| {
-        Err(ReadError::UnclearSides(source(), shape.width(), shape.height()))
-    })
+    pub fn add(&mut self, size: Size) {
+        if std::mem::take(&mut self.are_used) || self.list.len() == MAX_SIZES {
+            self.list.clear();
+        }
+        self.list.push(size);
+        self.series = None;
+    }
+
+    /// Holds a record to them. `sides` are its board's, `grid` is its extent unless it shows its own
+    /// end, and `flat` counts its tiles if nothing gives their width.
+    pub fn check(
+        &mut self,
+        sides: Option<Extent>,
+        grid: Option<Extent>,
+        flat: Option<usize>,
+    ) -> Result<(), ReadError> {
+        let is_first = !std::mem::replace(&mut self.are_used, true);
+        let list = &mut self.list;
+        if let Some(count) = flat {
+            list.iter().try_for_each(|size| size.check_flat(count, || "the size line".into()))?;
+        }
+        // A board that shows its own end has lost no rows, but may contradict its own heading.
+        let is_own = is_first && matches!(list[..], [Size::Pair(..)] | [Size::Sides(..), ..]);
+        if let Some((width, height)) = grid.or(sides.filter(|_| is_own && flat.is_none())) {
+            // The sides may have a line each.
+            let are_lone = list.iter().all(|size| matches!(size, Size::Lone(_)));
+            let has_height = are_lone && height > 1 && list.contains(&Size::Lone(height));
+            if !has_height && !list.iter().any(|size| size.rows(width) == Some(height)) {
+                list.iter().find_map(|size| size.cut_short((width, height))).map_or(Ok(()), Err)?;
+            }
+        }
+        if let Some((width, height)) = sides {
+            // The board shows which side is the width.
+            let rows = list.iter().find_map(|size| size.rows(width)).and(Some(height));
+            let count = list.len();
+            list.retain(|size| !size.fits((width, height)));
+            if list.len() < count {
+                list.push(Size::Sides(Some(width), rows));
+            } else {
+                list.clear();
+            }
+        }
+        Ok(())
+    }
 }

@@ -32,6 +32,8 @@ pub(super) struct Source<'a> {
     control_bytes: usize,
     /// Whether the last character was `\r`, so that a `\n` would only complete it.
     after_return: bool,
+    /// Whether some bytes were not of the input's encoding.
+    pub has_lost_letters: bool,
     /// How the input has ended.
     pub end: Option<io::Result<()>>,
     /// Whether a limit has been passed, so that what is left in the window must not be read.
@@ -51,6 +53,7 @@ impl<'a> Source<'a> {
             unsniffed_bytes: SNIFFED_BYTES,
             control_bytes: 0,
             after_return: false,
+            has_lost_letters: false,
             end: None,
             is_refused: false,
         }
@@ -148,7 +151,9 @@ impl<'a> Source<'a> {
         self.text.drain(..std::mem::take(&mut self.start));
         let old = self.text.len();
         self.text.reserve(self.decoder.max_utf8_buffer_length(length).unwrap_or_default());
-        _ = self.decoder.decode_to_string(&self.chunk[..length], &mut self.text, length == 0);
+        let chunk = &self.chunk[..length];
+        self.has_lost_letters |=
+            self.decoder.decode_to_string(chunk, &mut self.text, length == 0).2;
         self.sniff(old);
         self.unify_line_endings(old);
         if length == 0 && self.end.is_none() {

@@ -73,18 +73,19 @@ impl Table {
             })
     }
 
-    /// Reads the row whose first line is `first_line` bytes long into `fields`, if it is a record.
+    /// Reads the row whose first line is `first_line` bytes long into `fields`. Returns whether it is a record.
     pub fn read_row(
         &mut self,
         source: &mut Source,
         first_line: usize,
         fields: &mut Fields,
         options: &ReadOptions,
-    ) -> Option<Result<(), ReadError>> {
+    ) -> bool {
         let Some((length, mut found)) = self.split_row(source, first_line, fields) else {
             source.consume_line(first_line);
             fields.values.clear();
-            return Some(Err(ReadError::Unclosed));
+            fields.fault = Some(ReadError::Unclosed);
+            return true;
         };
         let (row, expected) = (&source.window()[..length], fields.names.len());
         if found > expected {
@@ -95,7 +96,7 @@ impl Table {
         }
         // Files that were joined have more than one header.
         let has_digit = row.bytes().any(|byte| byte.is_ascii_digit());
-        let other = (!has_digit && found > 1).then(|| header(fields, options)).flatten();
+        let may_be_header = !has_digit && found > 1;
         let is_name =
             |(at, name): (usize, &String)| fields.get(at).map(str::trim_ascii) == Some(name);
         let is_skipped = found == 0
@@ -106,13 +107,16 @@ impl Table {
         } else {
             source.consume(length)
         }
-        if let Some(other) = other.filter(names_board) {
+        if may_be_header && let Some(other) = header(fields, options).filter(names_board) {
             *fields = other;
-            return None;
+            return false;
         }
         fields.values.resize(expected, Value { raw: 0..0, is_nested: false, text: Some(0..0) });
-        let extra = (found > expected).then_some(ReadError::ExtraFields { found, expected });
-        (!is_skipped).then(|| extra.map_or(Ok(()), Err))
+        fields.fault = None;
+        if found > expected {
+            fields.fault = Some(ReadError::ExtraFields { found, expected });
+        }
+        !is_skipped
     }
 
     /// Splits the next row, unless a quote in it never closes. Returns its length and its filled cells.
@@ -148,13 +152,12 @@ impl Table {
         str::from_utf8(&self.text[..length]).ok()?.clone_into(&mut fields.text);
         fields.values.clear();
         let mut start = 0;
-        for &end in &self.ends[..count] {
-            fields.values.push(Value { raw: start..end, is_nested: false, text: Some(start..end) });
-            start = end;
-        }
-        let is_filled =
-            |&at: &usize| fields.get(at).is_some_and(|cell| !cell.trim_ascii().is_empty());
-        Some((0..count).rfind(is_filled).map_or(0, |last| last + 1))
+        fields.values.extend(self.ends[..count].iter().map(|&end| {
+            let cell = std::mem::replace(&mut start, end)..end;
+            Value { raw: cell.clone(), is_nested: false, text: Some(cell) }
+        }));
+        let is_filled = |value: &Value| !self.text[value.raw.clone()].trim_ascii().is_empty();
+        Some(fields.values.iter().rposition(is_filled).map_or(0, |last| last + 1))
     }
 }
 

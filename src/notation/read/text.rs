@@ -10,14 +10,11 @@ use std::mem::take;
 use super::grid::{Grid, stands_alone};
 use super::line::{Head, Line};
 use super::queue::{Count, Goals, Queue};
-use super::size::{self, Extent, SMALLEST_UNCLEAR, Size};
+use super::size::{Extent, MAX_SIZES, SMALLEST_UNCLEAR, Size, Sizes};
 use super::{Arrival, InputFormat, Note, ReadOptions};
-use super::{margins::Margins, names::Role, rule, source::Source};
+use super::{margins::Margins, names, names::Role, source::Source};
 use crate::notation::{ReadError, excerpt, row::Row};
 use crate::puzzle::Board;
-
-/// The most size lines that wait for a board.
-const MAX_SIZES: usize = 8;
 
 /// Turns lines into records.
 #[derive(Default)]
@@ -40,14 +37,11 @@ pub(super) struct Text {
     series: Option<String>,
     /// Whether `end` has proved to close each board.
     has_end_marks: bool,
-    /// A heading such as `blank: 8`, and its number.
+    /// What a heading such as `blank: 8` calls the blank, and its number.
     blank: Option<(String, usize)>,
-    /// The size that a title or comment mentions, which the next grid must not fall short of.
-    mentioned: Option<Size>,
-    /// The sizes above the next board. One that has a line to itself may be a count, or a fault.
-    sizes: Vec<(Option<u64>, Size)>,
-    /// A side that the last size line, title or comment has given.
-    side: Option<usize>,
+    sizes: Sizes,
+    /// The lines since the last board that are only a size. Each may also be a count, or a fault.
+    size_lines: Vec<(u64, Size)>,
     /// The last title, since `Level 2` after `Level 1` is a title anywhere.
     title: Option<(u64, String)>,
     /// The last board's width, which a goal that shows no rows may take.
@@ -80,7 +74,7 @@ impl Text {
         let (line, text) = (source.line, text.unwrap_or_else(|| &source.window()[..end - 1]));
         let (row, options) = (&mut self.grid.rows[0], &self.options);
         self.grid.height = 1;
-        match Line::read_under(self.role, text, row, self.margins.unwrap_or_default(), options) {
+        match Line::read(text, row, self.role, self.margins.unwrap_or_default(), options) {
             Line::Tiles(head)
                 if self.margins.is_none() && head.role != Role::Goal && head.size.is_none() =>
             {
@@ -90,15 +84,21 @@ impl Text {
             }
             Line::Tiles(head) => {
                 let entry = &mut self.queue.current;
-                entry.board = row.board(options.width);
+                row.put_board(options.width, &mut entry.board);
                 entry.label = (!head.label.is_empty()).then(|| head.label.into());
 
                 // Among one-line boards, a line that is one is not the top of a wide grid.
                 let in_series = self.after_board || options.arrival == Arrival::Typed;
                 let blank = |board: &Board| row.tokens.list.get(usize::from(board.blank()));
                 let is_marked = |board| blank(board).is_some_and(|token| token.number == 0);
-                if !(in_series && row.len() >= 9 && entry.board.as_ref().is_ok_and(is_marked)) {
-                    return self.read_grid(source, end, Head { label: "", tiles: "", ..head });
+                let is_whole =
+                    in_series && row.len() >= 9 && entry.board.as_ref().is_ok_and(is_marked);
+                if head.has_margins || !head.label.is_empty() || !head.comment.is_empty() {
+                    self.read_own_claims(&head);
+                }
+                if !is_whole {
+                    let head = Head { label: "", tiles: "", comment: "", ..head };
+                    return self.read_grid(source, end, head);
                 }
                 self.push(head.role, false);
             }
@@ -169,7 +169,10 @@ impl Text {
             if (is_alone && entry.board.as_ref().is_err_and(|error| *error != ReadError::LostZero))
                 || below.is_some_and(|grid| grid.board(None).is_ok())
             {
-                self.push_size(Some(source.line), size);
+                if self.size_lines.len() == MAX_SIZES {
+                    self.drop_size_lines();
+                }
+                self.size_lines.push((source.line, size));
                 self.after_board = false;
                 return first_end;
             }
@@ -177,7 +180,6 @@ impl Text {
         if let Some(board) = entry.board.as_ref().ok().filter(|_| grid.height > 1) {
             grid.usual = Some(board.shape());
         }
-
         self.push(head.role, is_open);
         end
     }
@@ -202,93 +204,127 @@ impl Text {
     /// It `is_open` if only what came after it showed where it ends.
     #[inline(always)]
     fn push(&mut self, role: Role, is_open: bool) {
-        let count = self.grid.tiles().len();
-        let is_described =
-            !self.sizes.is_empty() || self.mentioned.is_some() || self.blank.is_some();
-        if (is_described || count >= SMALLEST_UNCLEAR || self.lacks_fields)
-            && let Err(error) = self.check()
-        {
-            self.queue.current.board = Err(error);
+        if self.has_claims() || self.lacks_fields {
+            self.check_grid(is_open);
         }
         let entry = &mut self.queue.current;
         entry.note_numbering(self.grid.tiles(), [self.options.width, self.last_width]);
         self.after_board = self.grid.height == 1;
         self.last_width = entry.any_board().map(|board| board.shape().width());
         let above = self.take_role();
-        let role = if matches!(role, Role::Other | Role::Board) { above } else { role };
+        let role = match role {
+            Role::Other | Role::Board => above,
+            // A list may open with a board that is labelled `solved`.
+            Role::NearGoal if self.queue.records == 0 => above,
+            role => role,
+        };
         let may_wait =
             self.options.arrival == Arrival::Stored || (is_open && !self.options.is_dialogue());
         self.queue.push(role, may_wait);
     }
 
-    /// Holds a board to the sizes above it or in its label, and to any field that was asked for.
+    /// Takes what some words say of the boards' size and blank. Returns whether they give a size.
+    fn read_claims(&mut self, text: &str) -> bool {
+        if !text.contains(char::is_numeric) || !names::may_describe_board(text) {
+            return false;
+        } else if let (None, Some(blank)) = (&self.options.blank, names::blank_in(text)) {
+            self.blank = Some(blank);
+        }
+        let sizes = Size::all_in(text);
+        sizes.iter().for_each(|&size| self.add_size(size));
+        !sizes.is_empty()
+    }
+
+    /// Does the same for what stands on a line beside its tiles.
     #[inline(never)]
-    fn check(&mut self) -> Result<(), ReadError> {
-        let board = self.queue.current.board.as_ref();
-        let (count, is_flat) = (self.grid.tiles().len(), self.grid.tiles().width() == Ok(None));
-        let sides = board.map_or(self.grid.extent(), |b| (b.shape().width(), b.shape().height()));
-        let mentioned = self.mentioned.take().filter(|_| !is_flat && board.is_ok());
-        let cut_short = mentioned.and_then(|size| size.cut_short(sides));
-        let unclear_blank = self.blank.as_ref().zip(board.ok()).and_then(|((name, n), board)| {
-            rule::may_be_blank(*n, board).then(|| ReadError::UnclearBlank(excerpt(name), *n))
-        });
-        // Any number but the last may be a place, which holds for one board.
-        self.blank.take_if(|(_, number)| *number + 1 != count);
-        self.settle_sizes(self.grid.extent(), sides)?;
-        cut_short.or(unclear_blank).map_or(Ok(()), Err)?;
-        if is_flat && self.options.width.is_none() {
-            let label = self.queue.current.label.as_deref();
-            let label = label.filter(|label| label.len() > 2 && count >= SMALLEST_UNCLEAR);
-            let own =
-                label.and_then(Size::of).filter(|size| size.fits((count, 1))).and_then(Size::side);
-            let side = own.or_else(|| size::stated_side(label?)).or(self.side);
-            size::check_side(side, count, || "the size line".into())?;
+    fn read_own_claims(&mut self, head: &Head) {
+        self.read_claims(head.label);
+        self.read_claims(head.comment);
+        let count = self.grid.rows[0].len();
+        if count >= SMALLEST_UNCLEAR {
+            let words = head.tiles.split([' ', '\t', ',', ';']).filter(|word| word.contains('x'));
+            let sizes = words.chain([head.label]).filter_map(Size::pair);
+            sizes.filter(|size| size.fits((count, 1))).for_each(|size| self.add_size(size));
         }
-        self.options.column().map_or(Ok(()), |name| Err(ReadError::NoField(excerpt(name))))
     }
 
-    fn push_size(&mut self, line: Option<u64>, size: Size) {
-        if self.sizes.len() == MAX_SIZES {
-            self.drop_sizes();
-        }
-        self.sizes.push((line, size));
+    fn add_size(&mut self, size: Size) {
+        // Where other sizes are given, a first number that may be one is one too.
+        self.queue.refute_count(|count| count.as_side.is_some());
+        self.sizes.add(size);
     }
 
-    /// Settles the sizes that no board follows.
+    /// Whether anything has been said that the next board must agree with.
     #[inline]
-    pub fn drop_sizes(&mut self) {
-        if !self.sizes.is_empty() {
-            _ = self.settle_sizes((0, 0), (0, 0));
+    pub fn has_claims(&self) -> bool {
+        !self.sizes.list.is_empty() || !self.size_lines.is_empty() || self.blank.is_some()
+    }
+
+    /// Holds the grid's record to all of that, and to any field that was asked for.
+    #[inline(never)]
+    fn check_grid(&mut self, is_open: bool) {
+        let (row, extent) = (self.grid.tiles(), self.grid.extent());
+        let is_flat = row.width() == Ok(None) && self.options.width.is_none();
+        let (grid, flat) = (is_open.then_some(extent), is_flat.then_some(row.len()));
+        let sides = self.queue.current.sides().unwrap_or(extent);
+        self.settle_size_lines(|size| {
+            size.fits(sides)
+                || size.fits(extent)
+                || grid.and_then(|grid| size.cut_short(grid)).is_some()
+        });
+        self.check(grid, flat);
+        if let Some(name) = self.options.column() {
+            self.queue.current.board = Err(ReadError::NoField(excerpt(name)));
         }
     }
 
-    /// Decides what each size is, given the extent and the sides of the board below, which it may fail.
-    fn settle_sizes(&mut self, extent: Extent, sides: Extent) -> Result<(), ReadError> {
-        let (sizes, mut fault) = (take(&mut self.sizes), None);
-        // The sides may have a line each.
-        let has_height =
-            extent.1 > 1 && sizes.iter().any(|&(_, size)| size == Size::Lone(extent.1));
-        for (line, size) in sizes {
-            // Where each board has its size, the first number was one too.
-            if let Some(count) = self.queue.count.as_mut().filter(|count| count.otherwise.is_some())
-            {
-                count.expected = 0;
-            }
-            match (line, size, size.cut_short(extent).filter(|_| !has_height)) {
-                (_, _, None) if size.fits(sides) || size.fits(extent) => self.side = size.side(),
-                (Some(line), Size::Lone(expected), otherwise) if self.queue.may_count() => {
-                    self.queue.count = Some(Count { line, expected, otherwise });
-                }
-                (Some(line), _, None) => self.queue.push_fault(line, size.stray()),
-                (_, _, cut_short) => fault = fault.or(cut_short),
-            }
+    /// Holds any record to the sizes and the blank that were given. See [`Sizes::check`].
+    pub fn check(&mut self, grid: Option<Extent>, flat: Option<usize>) {
+        let (entry, count) = (&mut self.queue.current, self.queue.count.as_mut());
+        let sides = entry.sides();
+        // Any number but the last is more likely the blank's place.
+        let blank =
+            self.blank.as_ref().filter(|(_, n)| sides.is_some_and(|(a, b)| a * b - 1 == *n));
+        match (self.sizes.check(sides, grid, flat), count.and_then(|count| count.as_side.as_mut()))
+        {
+            (Err(error), Some(faults)) => faults.push((entry.line, error)),
+            (Err(error), None) => entry.board = Err(error),
+            (Ok(()), _) => {}
         }
-        fault.map_or(Ok(()), Err)
+        if let Some((name, number)) = blank {
+            entry.board = Err(ReadError::UnclearBlank(excerpt(name), *number));
+        }
+    }
+
+    /// Settles the size lines that no board of plain text follows.
+    pub fn drop_size_lines(&mut self) {
+        self.settle_size_lines(|_| false);
+    }
+
+    /// Takes each size line for a size if it `describes` the board below, or else for a count or a fault.
+    fn settle_size_lines(&mut self, describes: impl Fn(Size) -> bool) {
+        for (line, size) in take(&mut self.size_lines) {
+            let (is_size, is_first) = (describes(size), self.sizes.list.is_empty());
+            if is_size {
+                self.add_size(size);
+            }
+            let stray = match size {
+                Size::Lone(expected) if self.queue.may_count() && (is_first || !is_size) => {
+                    let as_side = is_size.then(Vec::new);
+                    self.queue.count = Some(Count { line, expected, as_side });
+                    continue;
+                }
+                Size::Lone(number) if !is_size => number.to_string(),
+                Size::Pair(a, b) if !is_size => format!("{a}x{b}"),
+                _ => continue,
+            };
+            self.queue.push_fault(line, ReadError::StraySize(stray));
+        }
     }
 
     /// Settles all that is in doubt at the end of the input. In a whole one, titles alone are a fault.
     pub fn finish(&mut self, line: u64, is_whole: bool) {
-        self.drop_sizes();
+        self.drop_size_lines();
         self.push_drawn_goal();
         if let Some((line, title)) =
             self.title.take().filter(|_| is_whole && self.queue.records == 0)

@@ -36,6 +36,15 @@ fn json_records_stand_alone_or_in_a_list() {
 }
 
 #[test]
+fn a_key_may_have_escapes_and_any_spacing() {
+    check(
+        &format!(r#"{{ "\u0069d" : "a\tb" , "":null, "tiles":"{A}" }}"#),
+        &[&format!("a\tb={A}")],
+    );
+    check(&format!("{{\"id\"\n:\t7\n,\"tiles\" :\"{A}\"\n}}"), &[&format!("7={A}")]);
+}
+
+#[test]
 fn a_goal_under_another_name_is_read_or_refused() {
     let check_field = |name: &str, value: &str, expected: &str| {
         let json = format!("\n{{\"tiles\": \"{A}\", \"{name}\": \"{value}\"}}");
@@ -122,6 +131,7 @@ fn a_shape_or_a_blank_in_a_field_is_used_or_refused() {
         ("rows", "cols"),
         ("n_rows", "n_cols"),
         ("h", "w"),
+        ("r", "c"),
         ("n", "m"),
         ("a.rows", "a.columns"),
         ("row", "col"),
@@ -143,6 +153,7 @@ fn a_shape_or_a_blank_in_a_field_is_used_or_refused() {
     }
     for (name, value) in [
         ("size", "2x8"),
+        ("size", "2*8"),
         ("board_shape", "[2, 8]"),
         ("grid", "[2, 8]"),
         ("kind", "2x8"),

@@ -57,6 +57,14 @@ fn a_board_that_is_introduced_as_the_goal_is_the_goal() {
         "int start[9] = {<A>};\nint goal[9] = {<B>};",
         "# goal: <B> (0 is blank)\nA",
         "# goal: <B> where 0 is the blank\nA",
+        "Goal: <B> (0 is blank)\nA",
+        "Start: <A> (4 moves)\nGoal <B> where 0 is the blank",
+        "<A>\nGoal: <B>, 0 is blank",
+        "<A>\nGoal: <B>. 0 = blank",
+        "<A>\nGoal: <B> (0: blank)",
+        "<A>\nGoal: 870654321 - blank at the top",
+        "<A>\ngoal = [[8, 7, 0], [6, 5, 4], [3, 2, 1]] (0 is the blank)",
+        "# goal\n# blank on top\n870654321\n# start\n130425786",
         "# goal state for all boards: <B>\nA",
         "# 8-puzzle instances, goal: <B>\nA",
         "# Goal:\n# 8 7 0\n# 6 5 4\n# 3 2 1\n\nA",
@@ -105,12 +113,14 @@ fn words_about_the_goal_introduce_nothing() {
         "# columns: id, start, goal",
         "# The goal is to put the tiles in order",
         "Depth 20 from goal:",
+        "Target depth 20",
         "# end of the easy ones",
     ] {
         assert_eq!(records(&format!("{heading}\nA"), &ReadOptions::default()), [A], "{heading}");
     }
     for text in [
         "easy: <A>\nsolved: <B>",
+        "solved: <A>\nscrambled: <B>",
         "# start with an easy one\nA\n# the final one\nB",
         "Start\nA\n# one move from the goal\nB",
         "Start\nA\nFinal exam\nB",
@@ -164,12 +174,18 @@ fn a_goal_that_is_drawn_in_comments_takes_no_board() {
 fn a_goal_that_is_mistyped_or_not_plain_is_refused() {
     for (text, cause) in [
         ("# goal: 8 7 0 6 5 4 3 2 9\nA", "in the goal"),
+        ("<A>\nGoal: 8 7 6 5 4 3 2 1 (0 is blank)", "in the goal"),
+        ("<A>\nGoal: 8 7 6 5 4 3 2 1, 0 is the blank", "in the goal"),
+        ("<A>\nGoal: <B> (8 is blank)", "may be the blank's number"),
         ("A\nTarget picture\nB", "may or may not be the goal"),
         ("A\nGoal\nzero is the blank\nB", "may or may not be the goal"),
         ("# yesterday's goal was: <B>\nA", "may or may not be the goal"),
         ("# Each must reach this goal:\n# 8 7 0\n# 6 5 4\n# 3 2 1\nA", "may or may not be"),
         ("# Goal:\n# in reverse\n# 8 7 0\n# 6 5 4\n# 3 2 1\nA", "may or may not be"),
         ("<A> # goal: <B>", "two boards"),
+        ("Start: <A> (goal: snail)", "two boards"),
+        ("Start: <A> should become <B> in as few moves as you can find", "is not a tile"),
+        ("Start: 1 3 0/4 2 5/seven eight six", "is not a tile"),
     ] {
         let found = records(text, &ReadOptions::default());
         assert!(matches!(&found[..], [only] if only.contains(cause)), "{text}: {found:?}");

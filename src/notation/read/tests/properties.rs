@@ -173,12 +173,13 @@ fn a_pipe_gives_the_records_of_a_file_or_says_that_a_goal_came_too_late() {
     let flat = A.replace('/', " ");
     let (grid, numbered) = (B.replace('/', "\n"), format!("7 {flat}"));
     let goal = format!("goal: {B}");
-    let lines =
-        [A, &flat, &grid, &numbered, &goal, "", "2", "3", "Start", "Goal", "tiles,x", "N/A"];
+    let boards = [A, WIDE, &flat, &grid, &numbered, &goal];
+    let others = ["", "2", "3", "Start", "Goal", "# goal", "# 3x3", "end", "tiles,x", "N/A"];
+    let lines = [&boards[..], &others].concat();
     let mut rng = Rng::with_seed(14);
-    for _ in 0..5000 {
+    for _ in 0..10_000 {
         let text: String =
-            (0..rng.usize(1..7)).map(|_| format!("{}\n", rng.choice(lines).unwrap())).collect();
+            (0..rng.usize(1..7)).map(|_| format!("{}\n", rng.choice(&lines).unwrap())).collect();
         let format =
             rng.choice([None, None, Some(InputFormat::Lines), Some(InputFormat::Grids)]).unwrap();
         let [file, pipe] = [Arrival::Stored, Arrival::Piped].map(|arrival| {

@@ -138,6 +138,7 @@ fn a_faulty_record_is_one_record_and_spares_its_neighbours() {
         ("13O425786", "\"13O425786\" is not a tile"),
         ("1 3 0/4 2/7 8 6", "a row has 2 tiles"),
         ("N/A", "\"N/A\" is not a board"),
+        ("1,3,0,4,n/a,5,7,8,6", "\"n/a\" is not a tile"),
         ("#VALUE!", "\"#VALUE!\" is not a tile"),
         ("1 3 0 4 2 5 7 8 6\0", "\"6\\0\" is not a tile"),
         ("1.30426E+08", "\"1.30426E+08\" has lost digits"),
@@ -223,8 +224,8 @@ fn a_size_line_holds_its_board_to_that_size() {
         check(&format!("{size}\n1 2 3 4\n5 0 6 7"), &["!2 the grid has 2 of"]);
     }
     check(&"3\n4 1 2\n5 0 3\n".repeat(3), &["!2 the grid", "!5 the grid", "!8 the grid"]);
-    check("4\n1 2 3 0", &["!2 the grid has 1 of the 4 rows"]);
-    check("4x3\n1 3 0\n4 2 5\n7 8 6", &["!2 the grid has 3 of the 4 rows"]);
+    check("4\n1 2 3 0", &["!2 the grid has 1 of its 4 rows"]);
+    check("4x3\n1 3 0\n4 2 5\n7 8 6", &["!2 the grid has 3 of its 4 rows"]);
     check("3\n4 1 2\n5 0 3\n3\n130\n425\n786\n3\n130\n425\n786", &["!2 the grid", A, A]);
     check(&format!("3\n{}", "4 1 2\n5 0 3\n\n".repeat(3)), &[WIDE; 3]);
     let flat = FIFTEEN.replace('/', " ");
@@ -245,19 +246,79 @@ fn a_size_line_holds_its_board_to_that_size() {
     check_with(&width(8), &format!("2 8\n{flat}"), &["1 2 3 0 5 6 7 4/9 10 11 8 13 14 15 12"]);
 }
 
+/// The records of `text`, in which `|` ends a line, `A`, `W` and `F` are grids, and `FLAT` is a 4x4 line.
+fn sized(text: &str) -> Vec<String> {
+    let line = |line: &str| match line {
+        "A" => A.replace('/', "\n"),
+        "W" => WIDE.replace('/', "\n"),
+        "F" => FIFTEEN.replace('/', "\n"),
+        _ => line.replace("FLAT", &FIFTEEN.replace('/', " ")),
+    };
+    let text = text.split('|').map(line).collect::<Vec<_>>().join("\n");
+    let mut items = read(text.as_bytes(), &ReadOptions::default()).unwrap();
+    items.retain(|item| !item.starts_with('~'));
+    items
+}
+
 #[test]
-fn a_heading_that_gives_a_size_or_a_blank_is_not_ignored() {
-    for heading in ["rows: 3\ncols: 3", "# 3x3", "3x3 puzzle"] {
-        let last = |rows| {
-            let text = format!("{heading}\n{rows}");
-            read(text.as_bytes(), &ReadOptions::default()).unwrap().pop().unwrap()
-        };
-        assert!(last("1 3 0\n4 2 5").contains("2 of the 3 rows"), "{heading}");
-        assert_eq!(last("1 3 0\n4 2 5\n7 8 6"), A);
+fn a_size_holds_for_every_grid_below_it() {
+    for size in [
+        "3",
+        "3 3",
+        "# 3x3",
+        "# 3×3",
+        "3 x 3 puzzles",
+        "# 3-by-3|# Puzzle 1",
+        "rows: 3|cols: 3",
+        "# 3 rows, 3 columns",
+        "Easy (size 3)",
+        "# 4x4 and 3x3",
+    ] {
+        for (grids, whole) in [("W", 0), ("A||W", 1), ("A|A|Puzzle 3|W||A", 2)] {
+            let found = sized(&format!("{size}|{grids}"));
+            assert_eq!(found[..whole], vec![A; whole], "{size}");
+            assert!(found[whole].contains("2 of its 3 rows"), "{size}: {found:?}");
+            assert!(found[whole + 1..].iter().all(|board| board == A), "{size}: {found:?}");
+        }
     }
-    check("# 3x3 and 3x2\n4 1 2\n5 0 3", &[WIDE]);
-    check("blank: 8\n0 1 2\n3 4 5\n8 6 7", &["~1", "!2 \"blank\" is 8"]);
-    check("# blank: 0\n130425786", &[A]);
+    assert!(sized("# 4x4|F||1 2 3 0")[1].contains("1 of its 4 rows"));
+    for text in ["# 2x8|FLAT|FLAT", "FLAT # 2x8", "FLAT (2x8)", "# 2 by 8|id,tiles|1,FLAT"] {
+        assert!(sized(text).iter().all(|item| item.contains("sides 2 and 8")), "{text}");
+    }
+}
+
+#[test]
+fn a_file_may_mix_sizes() {
+    for (text, expected) in [
+        ("# 3x3|A|# 2x3|W|# 4x4|F", &[A, WIDE, FIFTEEN][..]),
+        ("# 3x3|A|2 3|W", &[A, WIDE]),
+        ("# 3x3|A||F||W", &[A, FIFTEEN, WIDE]),
+        ("# 3x3|A|4 1 2/5 0 3", &[A, WIDE]),
+        ("# 3x3 and 3x2|W||A||W", &[WIDE, A, WIDE]),
+        ("Level 1 (3x3)|A|Level 2|W", &[A, WIDE]),
+        ("3|A||W||F", &[A, WIDE, FIFTEEN]),
+        ("width: 3|A||W", &[A, WIDE]),
+        ("# 2 rows, 3 columns|W||1 2|3 0", &[WIDE, "1 2/3 0"]),
+        ("# 2x3|W||1 2|3 0||FLAT", &[WIDE, "1 2/3 0", FIFTEEN]),
+        ("# 2x2|1 2/3 0|FLAT", &["1 2/3 0", FIFTEEN]),
+        ("# 1 3 x / 4 2 5 / 7 8 6|A", &[A]),
+        ("# 2 columns|tiles,depth|FLAT,3", &[FIFTEEN]),
+    ] {
+        assert_eq!(sized(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_heading_that_numbers_the_blank_is_not_ignored() {
+    for heading in ["blank: 8", "# 8 is the blank", "# The blank tile is represented by 8."] {
+        for boards in ["0 1 2|3 4 5|8 6 7||A", "id,tiles|1,012345867|2,130425786"] {
+            let found = sized(&format!("{heading}|{boards}"));
+            assert_eq!(found.iter().filter(|item| item.contains("\"blank\" is 8")).count(), 2);
+        }
+    }
+    for heading in ["# blank: 0", "# blank: 3", "# blank position: 8", "Puzzle 8: blank on top"] {
+        assert_eq!(sized(&format!("{heading}|A")), [A], "{heading}");
+    }
 }
 
 #[test]

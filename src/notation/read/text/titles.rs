@@ -5,7 +5,7 @@ use std::mem::take;
 use super::Text;
 use crate::notation::read::heading::{self, Heading};
 use crate::notation::read::names::{Role, words_of};
-use crate::notation::read::size::{self, Size};
+use crate::notation::read::size::Size;
 use crate::notation::read::{MAX_RECORD_BYTES, Note, grid::Grid, line, source::Source};
 use crate::notation::token::{Kind, SLASH};
 use crate::notation::{ReadError, excerpt, row::Row};
@@ -113,14 +113,13 @@ impl Text {
                 if rows.len() < MAX_RECORD_BYTES {
                     rows.extend([body, "\n"]);
                 }
-                (self.role, self.queue.may_open_with_goal) = (Role::Other, false);
+                self.role = Role::Other;
                 return true;
             }
         }
         let heading = Heading::parse(body);
-        self.side = size::stated_side(text).or(self.side);
-        self.mentioned = Size::mentioned(text).or(self.mentioned);
-        Size::stated(text).inspect(|&size| self.push_size(None, size));
+        let has_sizes = self.read_claims(body);
+        self.sizes.note_heading(body, has_sizes);
         if heading.is_empty() {
             return self.role != Role::Other;
         }
@@ -130,14 +129,6 @@ impl Text {
         self.announces_goal =
             is_comment && (announces || (self.announces_goal && self.drawn.is_none()));
         self.push_drawn_goal();
-        if self.options.blank.is_none()
-            && Role::may_name_blank(heading.label.trim())
-            && let Ok(number) = heading.rest.trim().parse::<usize>()
-            && (Role::of_field(&heading.label) == Role::Blank || [8, 15, 24].contains(&number))
-        {
-            self.blank = Some((heading.label.trim().into(), number));
-            return false;
-        }
         let blank = self.options.blank.as_deref();
         match heading.goal(blank) {
             Some(goal) if heading.names_goal() => self.queue.push_goal(line, goal),
@@ -159,8 +150,7 @@ impl Text {
         let number = heading.label.rsplit(' ').next().and_then(|word| word.parse::<u32>().ok());
         self.series = noun.filter(|_| number.is_some_and(|number| number > 1));
         // `goal: blank last` may only describe the goal. So may `goal: 20 moves`, even after a start.
-        let is_figure =
-            rest.contains(char::is_numeric) && Size::of(rest).and_then(Size::side).is_none();
+        let is_figure = rest.contains(char::is_numeric) && Size::pair(rest).is_none();
         let after_start = self.queue.after_start && self.role != Role::Start;
         // Either sign will do for a title. Comments are freer, and need both.
         let leads_with_goal = heading.mention().is_some_and(|at| match is_comment {
@@ -180,12 +170,13 @@ impl Text {
             _ => Role::Other,
         };
         let is_goal_above = matches!(self.role, Role::Goal | Role::NearGoal | Role::UnclearGoal);
-        let is_preamble = self.is_commented && self.queue.records == 0;
-        self.queue.may_open_with_goal |= is_preamble && self.role == Role::Goal;
+        let is_preamble =
+            self.queue.records == 0 && (self.is_commented || self.role == Role::NearGoal);
         self.role = match role {
             Role::Other if is_comment && (!self.is_commented || !is_goal_above) => return false,
             // Words below `Goal` may describe it, in place of a board.
-            Role::Other if is_goal_above && !is_preamble && heading.role != Role::Board => unclear,
+            Role::Other if is_goal_above && is_preamble => Role::NearGoal,
+            Role::Other if is_goal_above && heading.role != Role::Board => unclear,
             role => role,
         };
         self.is_commented = is_comment;
