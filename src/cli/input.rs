@@ -4,7 +4,7 @@ use std::{
     cell::{Cell, RefCell},
     fmt,
     fs::{self, File},
-    io::{self, BufReader, IsTerminal, Read},
+    io::{self, IsTerminal, Read},
     mem,
     path::Path,
     sync::Arc,
@@ -13,7 +13,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
-
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
@@ -28,9 +27,6 @@ use crate::{
     notation::{Arrival, GoalSpec, Item, Note, ReadError, ReadOptions, Reader, Record},
     puzzle::{Board, Goal, Shape},
 };
-
-/// A batch is cut short whenever this runs dry, so it holds several.
-const READ_BUFFER: usize = 256 << 10;
 
 /// A record's board and the goal that applies to it.
 pub struct BoardAndGoal<'a> {
@@ -132,7 +128,7 @@ struct Feed<P: Packer> {
 impl<P: Packer> Feed<P> {
     fn read(&self, source: &Arc<Source>) -> Result<()> {
         let unreadable = || format!("cannot read {source}");
-        let input: Box<dyn Read> = match source.input() {
+        let input: Box<dyn Read + '_> = match source.input() {
             Input::Standard => Box::new(io::stdin()),
             Input::File(path) => Box::new(File::open(path).with_context(unreadable)?),
             Input::Argument(text) => Box::new(io::Cursor::new(text.clone())),
@@ -143,7 +139,10 @@ impl<P: Packer> Feed<P> {
             _ => Arrival::Piped,
         };
         self.pending.borrow_mut().labels.source = source.clone();
-        let input = BufReader::with_capacity(READ_BUFFER, SendBeforeWaiting(input, &self.pending));
+        let input = match arrival {
+            Arrival::Stored => input,
+            _ => Box::new(SendBeforeWaiting(input, &self.pending)),
+        };
         let reader = Reader::new(input, ReadOptions { arrival, ..self.options.clone() });
         let read = self.pack(source, reader);
         self.pending.borrow_mut().send()?;
@@ -234,8 +233,8 @@ impl<P: Packer> Pending<P> {
     }
 }
 
-/// Input that sends the pending batch before each read, since the read may wait for its answers.
-struct SendBeforeWaiting<'a, P: Packer>(Box<dyn Read>, &'a RefCell<Pending<P>>);
+/// A pipe or terminal that sends the pending batch before each read, since the read may wait for its answers.
+struct SendBeforeWaiting<'a, P: Packer>(Box<dyn Read + 'a>, &'a RefCell<Pending<P>>);
 
 impl<P: Packer> Read for SendBeforeWaiting<'_, P> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -174,6 +174,7 @@ impl Labels {
         self.source.share_before(self.entries.last()?.line)
     }
 
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Label<'_>> {
         let mut ids = self.ids.as_str();
         self.entries.iter().zip(self.first..).map(move |(entry, number)| {
@@ -207,7 +208,7 @@ impl<'a> Label<'a> {
     /// The `id` column.
     #[inline]
     pub fn id(self, format: Format) -> Id<'a> {
-        Id(self, format)
+        Id { text: Text(self.id, format), number: self.number }
     }
 
     /// What to call the record in a picture.
@@ -226,14 +227,17 @@ impl fmt::Display for Label<'_> {
 }
 
 /// The input's id, or else the record's number.
-pub struct Id<'a>(Label<'a>, Format);
+pub struct Id<'a> {
+    text: Text<'a>,
+    number: u64,
+}
 
 impl Id<'_> {
     /// The text of its cell.
     pub fn to_text(&self) -> String {
-        match *self {
-            Id(Label { id: "", number, .. }, _) => number.to_string(),
-            Id(Label { id, .. }, format) => Text(id, format).safe().into_owned(),
+        match self.text {
+            Text("", _) => self.number.to_string(),
+            text => text.safe().into_owned(),
         }
     }
 }
@@ -241,7 +245,7 @@ impl Id<'_> {
 /// An id that is plainly a whole number is written as one, if any JSON reader can hold it exactly.
 impl Serialize for Id<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Id(Label { id, number, .. }, format) = *self;
+        let Id { text: Text(id, _), number } = *self;
         let number = match id.as_bytes() {
             [] => Some(number),
             [b'0'] | [b'1'..=b'9', ..] => id.parse().ok().filter(|&number| number < 1 << 53),
@@ -249,7 +253,7 @@ impl Serialize for Id<'_> {
         };
         match number {
             Some(number) => serializer.serialize_u64(number),
-            None => Text(id, format).serialize(serializer),
+            None => self.text.serialize(serializer),
         }
     }
 }

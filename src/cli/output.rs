@@ -140,8 +140,13 @@ pub fn warn(message: &str) {
 }
 
 #[inline]
-pub fn write_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+pub fn write_number(out: &mut Vec<u8>, number: impl itoa::Integer + TryInto<u8>) {
+    // Nearly all are tiles or lengths, for which copying out of a buffer costs more than the digits.
+    match number.try_into() {
+        Ok(ones @ 0..10) => out.push(b'0' + ones),
+        Ok(small @ 10..100) => out.extend_from_slice(&[b'0' + small / 10, b'0' + small % 10]),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
 }
 
 /// The text with its control characters spelled out, so that a terminal shows them and obeys none.
@@ -215,7 +220,6 @@ impl<'a> Grid<'a> {
         for row in self.tiles.chunks(self.width) {
             for &tile in row {
                 match tile {
-                    0..10 => out.push(b'0' + tile),
                     Goal::FREE if self.has_free_cells => out.push(b'*'),
                     _ => write_number(out, tile),
                 }

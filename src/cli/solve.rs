@@ -316,12 +316,6 @@ impl Printer<'_> {
         self.output.start_lines_with(mem::take(&mut labels.own_columns));
         for (answer, label) in answers.iter().zip(labels.iter()) {
             self.add(answer, label, progress)?;
-            if self.args.pictures.are_wanted() {
-                progress.bar().suspend(|| {
-                    self.output.flush()?;
-                    self.pictures.add(answer, label)
-                })?;
-            }
         }
         progress.reach(&labels);
         progress.bar().suspend(|| self.output.flush())?;
@@ -330,7 +324,8 @@ impl Printer<'_> {
         Ok(())
     }
 
-    #[inline]
+    /// What few answers need is in other functions, so that `answer` and `label` stay in registers.
+    #[inline(always)]
     fn add(&mut self, answer: Answer, label: Label, progress: &mut Progress) -> Result<()> {
         let (outcome, steps) = (answer.outcome(), answer.steps());
         let (mut moves, mut best_moves) = (answer.moves(), answer.best_moves());
@@ -347,45 +342,11 @@ impl Printer<'_> {
             Outcome::Feasible | Outcome::Unsolvable => true,
             _ => false,
         };
-        if !is_answered {
-            self.all_answered = false;
-            let (cause, advice) =
-                (advice::for_unanswered(answer), time_limit_advice(answer.suggested_time_limit()));
-            self.output.message(format_args!("{label}: {cause}{advice}"));
+        if !is_answered || outcome == Outcome::Unsolvable {
+            self.explain(answer, label, is_answered);
         }
-        if outcome == Outcome::Unsolvable
-            && !label.has_own_goal
-            && let Some(goals) = self.hints.other_goals(answer)
-        {
-            let hint = "unsolvable for the goal in use, but solvable with";
-            self.output.message(format_args!("{label}: {hint} {goals}"));
-        }
-        let notation = Notation::from(self.args.notation);
-        if notation != Notation::Blank
-            && let Some(board) = answer.board()
-        {
-            let read = |letters| str::chars(letters).filter_map(Move::from_letter);
-            self.moves.clear();
-            self.best_moves.clear();
-            notation::write_moves(&mut self.moves, &board, read(moves), notation);
-            notation::write_first_moves(
-                &mut self.best_moves,
-                &board,
-                read(best_moves).collect(),
-                notation,
-            );
-            self.all_moves.clear();
-            for letters in all_moves {
-                let written = self.all_moves.push_mut(String::new());
-                notation::write_moves(written, &board, read(letters), notation);
-            }
-            if notation == Notation::Number && label.counts_from_zero {
-                for moves in
-                    self.all_moves.iter_mut().chain([&mut self.moves, &mut self.best_moves])
-                {
-                    *moves = notation::moves_from_zero(moves);
-                }
-            }
+        if Notation::from(self.args.notation) != Notation::Blank {
+            self.rewrite_moves(answer, label.counts_from_zero);
             (moves, best_moves, all_moves) = (&self.moves, &self.best_moves, &self.all_moves);
         }
         progress.count(name(outcome), steps);
@@ -404,6 +365,52 @@ impl Printer<'_> {
                 (!all_moves.is_empty()).then(|| List(all_moves, self.args.results.format()))
             }),
             detail: Text(answer.detail(), self.args.results.format()),
-        })
+        })?;
+        if self.args.pictures.are_wanted() {
+            progress.bar().suspend(move || {
+                self.output.flush()?;
+                self.pictures.add(answer, label)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Says why a board has no answer, or that another goal would make it solvable.
+    #[cold]
+    fn explain(&mut self, answer: Answer, label: Label, is_answered: bool) {
+        if !is_answered {
+            self.all_answered = false;
+            let (cause, advice) =
+                (advice::for_unanswered(answer), time_limit_advice(answer.suggested_time_limit()));
+            self.output.message(format_args!("{label}: {cause}{advice}"));
+        } else if !label.has_own_goal
+            && let Some(goals) = self.hints.other_goals(answer)
+        {
+            let hint = "unsolvable for the goal in use, but solvable with";
+            self.output.message(format_args!("{label}: {hint} {goals}"));
+        }
+    }
+
+    /// Fills the scratch with an answer's moves, in the notation that was asked for.
+    #[inline(never)]
+    fn rewrite_moves(&mut self, answer: Answer, counts_from_zero: bool) {
+        self.moves.clear();
+        self.best_moves.clear();
+        self.all_moves.clear();
+        let Some(board) = answer.board() else { return };
+        let notation = Notation::from(self.args.notation);
+        let read = |letters| str::chars(letters).filter_map(Move::from_letter);
+        notation::write_moves(&mut self.moves, &board, read(answer.moves()), notation);
+        let best_moves = read(answer.best_moves()).collect();
+        notation::write_first_moves(&mut self.best_moves, &board, best_moves, notation);
+        for letters in answer.all_moves() {
+            let written = self.all_moves.push_mut(String::new());
+            notation::write_moves(written, &board, read(letters), notation);
+        }
+        if notation == Notation::Number && counts_from_zero {
+            for moves in self.all_moves.iter_mut().chain([&mut self.moves, &mut self.best_moves]) {
+                *moves = notation::moves_from_zero(moves);
+            }
+        }
     }
 }
