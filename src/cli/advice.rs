@@ -20,6 +20,7 @@ pub fn for_error(error: &ReadError) -> String {
             "if it is, name it with --goal-column, and if not, give --goal"
         }
         ReadError::UnclearHeading(_) => "if it is, head it `goal:`, and if not, give --goal",
+        ReadError::GoalInWords => "write it alone on a line, as in `goal: snail`, or give --goal",
         ReadError::InnerGoal(_) => "move it to a field named goal, or give --goal",
         ReadError::NoMoves => {
             "verify reads JSON or CSV records, and --moves-column names the field"

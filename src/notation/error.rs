@@ -58,6 +58,8 @@ pub enum ReadError {
     UnclearGoal(String),
     #[error("the board on line {0} may or may not be the goal")]
     UnclearHeading(u64),
+    #[error("a heading or remark speaks of a goal that is not the usual one")]
+    GoalInWords,
     #[error("{0} has a goal inside it")]
     InnerGoal(String),
     #[error("{0} is {1}, which may be the blank's number")]

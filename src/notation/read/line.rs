@@ -1,7 +1,7 @@
 //! What one line of plain text is, taken by itself.
 
 use super::heading::{self, Heading, MIN_TILES};
-use super::{ReadOptions, margins::Margins, names::Role, size::Size};
+use super::{ReadOptions, margins::Margins, names, names::Role, size::Size};
 use crate::notation::row::{Row, is_decoration, is_free_row};
 use crate::notation::token::Kind;
 use crate::notation::{GoalSpec, ReadError, excerpt};
@@ -55,7 +55,7 @@ impl<'a> Line<'a> {
         let is_free = heading == Role::Goal && is_free_row(text);
         let margins = if is_free { Margins::default() } else { margins };
         if (row.tokens.seen.prose || !is_bare) && !is_free {
-            return Line::read_prose(text, row, margins, options);
+            return Line::read_prose(text, row, heading, margins, options);
         }
         let label = margins.trim(row, text, blank);
         Line::Tiles(Head { label, tiles: text, has_margins: margins.any(), ..Head::default() })
@@ -81,6 +81,7 @@ impl<'a> Line<'a> {
     fn read_prose(
         whole: &'a str,
         row: &mut Row,
+        heading: Role,
         usual: Margins,
         options: &ReadOptions,
     ) -> Line<'a> {
@@ -98,7 +99,7 @@ impl<'a> Line<'a> {
                     return Line::Fault(ReadError::TwoOnALine);
                 }
                 (Some((label, tiles, remark)), _) => {
-                    comment = whole[text.len() - remark.len()..].trim_end_matches(')');
+                    comment = whole[text.len() - remark.len()..].trim_end_matches([')', ']']);
                     (label, tiles)
                 }
                 (None, Some((tiles, remark))) if holds_board(tiles) => {
@@ -113,8 +114,35 @@ impl<'a> Line<'a> {
             return Line::Fault(ReadError::TwoOnALine);
         }
         let words = tiles.trim_start_matches(|c: char| !c.is_alphabetic());
-        let mut roles = [label, comment, words].into_iter().map(Role::of_heading);
-        let role = roles.find(|&role| role != Role::Other).unwrap_or_default();
+        let own = Role::of_heading(label);
+        let role = match own {
+            Role::Board => own.or_aside(label, comment).or_aside(label, words),
+            Role::Other => [comment, words]
+                .into_iter()
+                .map(Role::of_heading)
+                .find(|&role| role != own)
+                .unwrap_or(own),
+            Role::NearGoal
+                if label.contains(' ')
+                    && (names::opens_with_goal(label) || heading::hints_at_goal(label)) =>
+            {
+                Role::UnclearGoal
+            }
+            _ => own,
+        };
+        // `(goal 123456780)` gives the board's goal, and does not call the board one.
+        let shows_board = |text: &str| {
+            Row::parse(text.trim_start_matches(|c: char| !c.is_numeric()), blank).holds_board()
+        };
+        let gives_goal =
+            role == Role::Goal && own != role && (shows_board(comment) || shows_board(words));
+        let role = if gives_goal { own } else { role };
+        let is_goal =
+            [role, heading].iter().any(|role| matches!(role, Role::Goal | Role::UnclearGoal))
+                || options.goal_is_given;
+        if !is_goal && [comment, words].into_iter().any(heading::hints_at_goal) {
+            return Line::Fault(ReadError::GoalInWords);
+        }
         let usual = Some(usual).filter(|usual| usual.any() && role != Role::Goal);
         let margins = usual.or_else(|| Margins::of_words(tiles, options)).unwrap_or_default();
         row.tokens.cut(tiles, blank);

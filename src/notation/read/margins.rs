@@ -3,7 +3,9 @@
 //! A number there may also fit in as a tile, so their places are decided once, from the first lines.
 
 use super::grid::{is_mostly_new, stands_alone};
-use super::{Note, ReadOptions, line::Line, names::Role, source::Source};
+use super::{
+    Note, ReadOptions, heading::has_packed_board, line::Line, names::Role, source::Source,
+};
 use crate::notation::row::Row;
 use crate::notation::token::{Kind, Token};
 use crate::puzzle::Shape;
@@ -39,7 +41,7 @@ impl Margins {
         let is_settled = |tiles: &String| Margins::of_words(tiles, options).is_some();
         let margins = match sample.iter().all(is_settled) {
             true => Margins::default(),
-            false => Margins::best(&sample, top.len(), options),
+            false => Margins::best(&sample, &top, options),
         };
         // Numbers that only count up are a header, unless the lines below are written like them.
         let marks_blank = |tiles: &String| Row::parse(tiles, options.blank.as_deref()).has_blank();
@@ -52,8 +54,8 @@ impl Margins {
         )
     }
 
-    /// The margins that make boards of the most lines, of which the first has `length` values.
-    fn best(sample: &[String], length: usize, options: &ReadOptions) -> Margins {
+    /// The margins that make boards of the most lines, of which the first reads as `top`.
+    fn best(sample: &[String], top: &Row, options: &ReadOptions) -> Margins {
         let score = |margins: Margins| {
             // Four tiles turn up by chance, so smaller boards may only be numbered.
             let fewest = if sample.len() > 1 && matches!(margins, Margins(1, 0)) { 4 } else { 9 };
@@ -64,14 +66,27 @@ impl Margins {
                     && (row.board(options.width).is_ok()
                         || (!row.counts_from_zero() && row.arrangement().is_ok()))
             };
-            let rows = sample.iter().map(|text| margins.parse(text, options)).filter(is_board);
+            // A second board is no margin.
+            let read = |text: &String| {
+                Some(margins.parse(text, options))
+                    .filter(|row| row.is_packed || !has_packed_board(text))
+            };
+            let rows = sample.iter().filter_map(read).filter(is_board);
             rows.fold((0, 0), |(boards, tiles), row| (boards + 1, tiles + row.len()))
         };
         let all = (0..=MAX_VALUES).flat_map(|a| (0..=MAX_VALUES).map(move |b| Margins(a, b)));
         let mut scores: Vec<_> = all.map(|margins| (score(margins), margins)).collect();
         scores.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
         // A line of a board's length is more likely mistyped, unless another bears the margins out.
-        let fills = Shape::holding(length, options.width.unwrap_or(0)).is_ok();
+        // So is one whose last values go on with its tiles, as in `… 8 ten 11 12`.
+        let (length, Margins(_, after)) = (top.len(), scores[0].1);
+        let last =
+            top.tokens.list.iter().rev().take(after).filter(|token| token.kind == Kind::Number);
+        let goes_on = last.clone().count() > 1
+            && last
+                .map(|token| token.number as usize)
+                .all(|n| (length.saturating_sub(after)..=length).contains(&n));
+        let fills = goes_on || Shape::holding(length, options.width.unwrap_or(0)).is_ok();
         let is_sure = scores[0].0 != scores[1].0 && scores[0].0.0 > usize::from(fills);
         if is_sure { scores[0].1 } else { Margins::default() }
     }

@@ -234,6 +234,7 @@ impl<'a> Reader<'a> {
         entry.fields = Some(fields.clone());
         if text.has_claims() {
             text.drop_size_lines();
+            text.sizes.drop_counts();
             text.check(None, self.rule.flat_tiles().filter(|_| text.queue.current.board.is_ok()));
         }
         text.after_board = true;

@@ -145,6 +145,8 @@ pub(super) struct Queue {
     has_starts: bool,
     /// Whether the first record may be a goal, which it is if a start follows.
     opens_with_goal: bool,
+    /// A first board that has been refused as an unclear goal. It is the goal if a start follows.
+    doubted: Option<Box<Entry>>,
     /// The shapes of the first two records, if they are bare boards.
     first_shapes: [Option<Shape>; 2],
 }
@@ -186,6 +188,9 @@ impl Queue {
             (self.records, self.waiting) = (0, 0);
             self.push_goal(first.line, first.into_goal());
         }
+        if self.doubted.is_some() {
+            self.settle_doubt(role);
+        }
         let entry = &mut self.current;
         let after_start = mem::replace(&mut self.after_start, role == Role::Start);
         let is_second = matches!(self.goals, Goals::Pairs) && self.waiting > 0;
@@ -193,8 +198,10 @@ impl Queue {
             let entry = mem::take(entry);
             return self.push_goal(entry.line, entry.into_goal());
         } else if role == Role::UnclearGoal {
-            let line = entry.line;
-            return self.push_goal(line, Err(ReadError::UnclearHeading(line)));
+            let (line, entry) = (entry.line, mem::take(entry));
+            self.push_goal(line, Err(ReadError::UnclearHeading(line)));
+            self.doubted = (self.records == 0).then(|| entry.into());
+            return;
         }
         if self.records < 2 && entry.fields.is_none() {
             self.first_shapes[self.records] = entry.board.as_ref().ok().map(Board::shape);
@@ -230,12 +237,19 @@ impl Queue {
         }
     }
 
+    #[cold]
+    fn settle_doubt(&mut self, next: Role) {
+        if let Some(first) = self.doubted.take().filter(|_| next == Role::Start) {
+            self.goals = Goals::Above(first.into_goal().map(Rc::new), None);
+        }
+    }
+
     /// Takes a goal, for the boards that wait or, if it comes before any, for those below.
     #[inline(never)]
     pub fn push_goal(&mut self, line: u64, goal: Result<GoalSpec, ReadError>) {
         let (goal, waiting) = (goal.map(Rc::new), self.waiting);
         self.release(Some(&goal));
-        self.goals_seen += 1;
+        (self.goals_seen, self.doubted) = (self.goals_seen + 1, None);
         let (goals, fault) = match self.goals {
             Goals::Unknown if self.records == 0 => (Goals::Above(goal, Some(line)), None),
             Goals::Above(_, unused) => {
@@ -294,6 +308,9 @@ impl Queue {
         self.refute_count(|count| !counts.contains(&count.expected));
         self.count = None;
         match (&self.goals, self.first_shapes) {
+            (&Goals::Above(Err(ReadError::UnclearHeading(_)), Some(line)), _) => {
+                self.push_fault(line, ReadError::UnclearHeading(line));
+            }
             (&Goals::Above(_, Some(line)), _) => self.push_fault(line, ReadError::NoStart),
             (Goals::Below | Goals::Pairs, _) => self.release(Some(&Err(ReadError::NoGoal))),
             (Goals::Unknown, [first @ Some(_), second]) if self.records == 2 && first == second => {

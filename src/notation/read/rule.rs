@@ -9,7 +9,7 @@ use super::fields::{Column, Fields, MAX_LABEL_BYTES};
 use super::size::{SMALLEST_UNCLEAR, Size};
 use super::{
     ReadOptions,
-    names::{Role, may_describe_board},
+    names::{GOALS, Role, may_describe_board, says},
     queue::Entry,
 };
 use crate::notation::token::{Kind, Token};
@@ -21,6 +21,9 @@ const MAX_TILE_BYTES: usize = 16;
 
 /// How many mentions of a goal are followed up in one value, which bounds the work on a long one.
 const MAX_MENTIONS: usize = 64;
+
+/// How many bytes of words may stand between such a mention and its board.
+const MAX_LEAD_BYTES: usize = 200;
 
 /// The rule, with the storage that it reuses.
 #[derive(Default)]
@@ -232,6 +235,7 @@ fn check_sizes(
             _ if column.is_inner_side => vec![Size::Sides(number(text), None)],
             Role::Other | Role::Board if is_label => Size::all_in(text),
             Role::Board => Vec::from_iter(Size::pair(text)),
+            Role::Id if text.len() <= MAX_LABEL_BYTES && text.contains('x') => Size::all_in(text),
             _ => continue,
         };
         for size in sizes {
@@ -308,21 +312,63 @@ fn has_digits(text: &str, cells: usize) -> bool {
 /// Whether a list, JSON within a string or a prompt calls some second board the goal.
 fn has_inner_goal(text: &str, board: &Board, blank: Option<&str>) -> bool {
     let cells = board.tiles().len();
-    let text = if has_digits(text, cells) { text.to_ascii_lowercase() } else { return false };
+    if !has_digits(text, cells) {
+        return false;
+    }
+    let text = text.to_ascii_lowercase();
     let opens_word = |&(at, _): &(usize, &str)| !text[..at].ends_with(char::is_alphabetic);
     let ends = ["final", "end", "desired"].into_iter().flat_map(|word| text.match_indices(word));
     let mentions = text.match_indices("goal").chain(text.match_indices("target"));
     let mentions = mentions.chain(ends.filter(opens_word));
-    mentions.take(MAX_MENTIONS).any(|(at, _)| {
+    mentions.take(MAX_MENTIONS).any(|(at, word)| {
         let near =
-            &text[at..text.floor_char_boundary(at + MAX_LABEL_BYTES + MAX_TILE_BYTES * cells)];
-        let (name, rest) = near.split_at(near.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-        let numbers = rest.split(|c: char| !c.is_ascii_digit()).filter(|n| !n.is_empty());
-        // A digit string is one number.
-        let spelled = [1, cells].map(|count| Vec::from_iter(numbers.clone().take(count)).join(" "));
-        Role::of_heading(name) == Role::Goal
-            && spelled.iter().any(|tiles| is_second_board(tiles, board, blank))
+            &text[at..text.floor_char_boundary(at + MAX_LEAD_BYTES + MAX_TILE_BYTES * cells)];
+        let name = near.split(|c: char| c.is_ascii_digit() || c == '(').next().unwrap_or_default();
+        // The members after one such as `"is_goal": false` are not its value.
+        let is_scalar = near.split_once(':').is_some_and(|(key, value)| {
+            key.ends_with(['"', '\''])
+                && !key.contains([' ', ','])
+                && value.trim_start().starts_with(char::is_alphanumeric)
+        });
+        let near = near.split(|c| is_scalar && c == ',').next().unwrap_or_default();
+        shows_other_goal(near, board, blank)
+            && (says(word, GOALS) || Role::of_heading(name) == Role::Goal)
     })
+}
+
+/// Whether the first board among the words of `text`, apart from `own`, is not the usual goal.
+fn shows_other_goal(text: &str, own: &Board, blank: Option<&str>) -> bool {
+    let (cells, is_tile) = (own.tiles().len(), |c: char| c.is_ascii_digit() || c == '_');
+    let tiles = Vec::from_iter(text.split(|c| !is_tile(c)).filter(|tile| !tile.is_empty()));
+    let place = |tile: &str| tile.as_ptr().addr() - text.as_ptr().addr();
+    let gap = |two: &[&str]| &text[place(two[0]) + two[0].len()..place(two[1])];
+    let has_words = |gap: &str| gap.split("\\n").any(|part| part.contains(char::is_alphabetic));
+    // The first two tiles share a row, unlike the 0 and the 1 in `(blank = 0): 1 2 3`.
+    let ends_row = |gap: &str| {
+        gap.contains([')', '(', '[', ':', '.'])
+            || (gap.contains(['\n', '\\']) && !gap.contains(','))
+    };
+    let mut at = 0;
+    while at < tiles.len() {
+        // A digit string is one number.
+        let count = if tiles[at].len() == cells { 1 } else { cells };
+        let is_run = |run: &&[&str]| {
+            run.windows(2)
+                .map(gap)
+                .enumerate()
+                .all(|(n, gap)| !has_words(gap) && (n > 0 || !ends_row(gap)))
+        };
+        let run = tiles.get(at..at + count).filter(is_run).map(|run| run.join(" "));
+        match run.as_ref().and_then(|run| Row::parse(run, blank).arrangement().ok()) {
+            Some(other) if other.tiles() == own.tiles() => at += count,
+            Some(_) if run.as_ref().is_some_and(|run| is_second_board(run, own, blank)) => {
+                return true;
+            }
+            Some(other) if other.tiles() == Board::standard(own.shape()).tiles() => return false,
+            _ => at += 1,
+        }
+    }
+    false
 }
 
 /// Whether `text` is a board, perhaps mistyped, and not a label such as `22` or `RRD`.

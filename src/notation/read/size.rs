@@ -1,6 +1,6 @@
 //! What a size line, a heading or a field says of a board's shape.
 
-use super::names::{Role, spaced, terms, words_of};
+use super::names::{Role, keeps_subject, says, spaced, terms, words_of};
 use crate::notation::{ReadError, token::Token};
 use crate::puzzle::Shape;
 
@@ -9,6 +9,9 @@ pub(super) const SMALLEST_UNCLEAR: usize = 16;
 
 /// The most sizes that are kept above one board.
 pub(super) const MAX_SIZES: usize = 8;
+
+/// What makes a size a limit, as in `up to 4x4`.
+const BOUNDS: &str = "to than most under max maximum";
 
 /// The columns and rows that were written. Tiles that show no rows are one row.
 pub(super) type Extent = (usize, usize);
@@ -63,9 +66,21 @@ impl Size {
         let count =
             |is_kind: fn(char) -> bool| terms.iter().filter(|t| t.starts_with(is_kind)).count();
         let is_prose = count(char::is_numeric) <= count(char::is_alphabetic) + 1;
-        let apart = terms.windows(3).filter(|three| is_prose && matches!(three[1], "x" | "by"));
-        let apart = apart.filter_map(|three| Size::pair(&[three[0], three[2]].join(" ")));
-        let pairs = Vec::from_iter(terms.iter().filter_map(|term| Size::pair(term)).chain(apart));
+        let pair = |at: usize| match terms[at..] {
+            [a, "x" | "by", b, ..] if is_prose && !a.contains('x') => Size::pair(&[a, b].join(" ")),
+            // It may be part of a name, as in `puzzle3x3_easy.txt`.
+            _ => terms[at]
+                .split('_')
+                .find_map(|part| Size::pair(part.trim_matches(|c: char| !c.is_numeric()))),
+        };
+        let is_bound = |at: usize| {
+            terms[..at]
+                .iter()
+                .rfind(|term| !matches!(**term, "the" | "a" | ":" | "="))
+                .is_some_and(|word| says(word, BOUNDS))
+        };
+        let pairs =
+            Vec::from_iter((0..terms.len()).filter_map(|at| pair(at).filter(|_| !is_bound(at))));
         if !pairs.is_empty() {
             return pairs;
         }
@@ -74,8 +89,8 @@ impl Size {
             |at: usize| terms[at + 1..].iter().find(|t| !matches!(**t, ":" | "=")).and_then(side);
         let before = |at: usize| terms[..at].last().and_then(side);
         let is_name = |name: &str| Role::is_plain_side(name) || name.ends_with("size");
-        let names =
-            Vec::from_iter((0..terms.len()).filter(|&at| is_name(terms[at])).take(MAX_SIZES));
+        let is_own = |&at: &usize| is_name(terms[at]) && (at == 0 || keeps_subject(terms[at - 1]));
+        let names = Vec::from_iter((0..terms.len()).filter(is_own).take(MAX_SIZES));
         // Alone, `8 rows` may count records.
         let is_backward = names.len() == 2
             && names.iter().all(|&at| before(at).is_some())
@@ -138,17 +153,22 @@ pub(super) struct Sizes {
     pub list: Vec<Size>,
     /// Whether a board has come since they were given.
     are_used: bool,
+    /// Whether a heading has said `width` or `height`, which cannot count a table's rows or columns.
+    pub names_side: bool,
     /// The first word of the heading that gave them.
     series: Option<String>,
 }
 
 impl Sizes {
-    /// Notes a heading whose own sizes have been added. `Level 1 (3x3)` says nothing of `Level 2`.
+    /// Notes a heading whose own sizes have been added. `Level 1 (3x3)` says nothing of `Level 2`
+    /// or `Bonus level`.
     pub fn note_heading(&mut self, text: &str, has_sizes: bool) {
-        let word = words_of(text).next();
+        let (first, last) = (words_of(text).next(), words_of(text).next_back());
+        let is_next =
+            |series: &mut String| first == Some(series) || last == Some(&series.to_lowercase());
         if has_sizes {
-            self.series = word.map(str::to_owned);
-        } else if self.series.take_if(|series| word == Some(series)).is_some() && self.are_used {
+            self.series = first.map(str::to_owned);
+        } else if self.series.take_if(is_next).is_some() && self.are_used {
             self.list.clear();
         }
     }
@@ -157,8 +177,18 @@ impl Sizes {
         if std::mem::take(&mut self.are_used) || self.list.len() == MAX_SIZES {
             self.list.clear();
         }
-        self.list.push(size);
+        match (self.list.last_mut(), size) {
+            (Some(Size::Sides(side @ None, _)), Size::Sides(other, None))
+            | (Some(Size::Sides(_, side @ None)), Size::Sides(None, other)) => *side = other,
+            _ => self.list.push(size),
+        }
         self.series = None;
+    }
+
+    /// Forgets a lone number of rows or columns, which above fields is the table's and not the board's.
+    pub fn drop_counts(&mut self) {
+        let is_count = |size: &Size| matches!(size, Size::Sides(None, _) | Size::Sides(_, None));
+        self.list.retain(|size| self.names_side || !is_count(size));
     }
 
     /// Holds a record to them. `sides` are its board's, `grid` is its extent unless it shows its own
@@ -169,14 +199,18 @@ impl Sizes {
         grid: Option<Extent>,
         flat: Option<usize>,
     ) -> Result<(), ReadError> {
-        let is_first = !std::mem::replace(&mut self.are_used, true);
+        self.are_used = true;
         let list = &mut self.list;
-        if let Some(count) = flat {
+        let is_square = |count: usize| {
+            let side = count.isqrt();
+            list.contains(&Size::Pair(side, side))
+                || list.contains(&Size::Sides(Some(side), Some(side)))
+        };
+        if let Some(count) = flat.filter(|&count| !is_square(count) || sides.is_none()) {
             list.iter().try_for_each(|size| size.check_flat(count, || "the size line".into()))?;
         }
-        // A board that shows its own end has lost no rows, but may contradict its own heading.
-        let is_own = is_first && matches!(list[..], [Size::Pair(..)] | [Size::Sides(..), ..]);
-        if let Some((width, height)) = grid.or(sides.filter(|_| is_own && flat.is_none())) {
+        // A board that shows its own end has lost no rows.
+        if let Some((width, height)) = grid {
             // The sides may have a line each.
             let are_lone = list.iter().all(|size| matches!(size, Size::Lone(_)));
             let has_height = are_lone && height > 1 && list.contains(&Size::Lone(height));

@@ -39,7 +39,9 @@ pub(super) struct Text {
     has_end_marks: bool,
     /// What a heading such as `blank: 8` calls the blank, and its number.
     blank: Option<(String, usize)>,
-    sizes: Sizes,
+    /// The same from a remark on the board's own line, which says nothing of other boards.
+    own_blank: Option<(String, usize)>,
+    pub sizes: Sizes,
     /// The lines since the last board that are only a size. Each may also be a count, or a fault.
     size_lines: Vec<(u64, Size)>,
     /// The last title, since `Level 2` after `Level 1` is a title anywhere.
@@ -216,6 +218,8 @@ impl Text {
             Role::Other | Role::Board => above,
             // A list may open with a board that is labelled `solved`.
             Role::NearGoal if self.queue.records == 0 => above,
+            Role::UnclearGoal if above == Role::Goal => above,
+            Role::UnclearGoal => self.unclear_goal(self.queue.after_start),
             role => role,
         };
         let may_wait =
@@ -232,14 +236,17 @@ impl Text {
         }
         let sizes = Size::all_in(text);
         sizes.iter().for_each(|&size| self.add_size(size));
+        self.sizes.names_side |= !sizes.is_empty() && names::says(text, "width height");
         !sizes.is_empty()
     }
 
     /// Does the same for what stands on a line beside its tiles.
     #[inline(never)]
     fn read_own_claims(&mut self, head: &Head) {
+        let above = self.blank.take();
         self.read_claims(head.label);
         self.read_claims(head.comment);
+        self.own_blank = std::mem::replace(&mut self.blank, above);
         let count = self.grid.rows[0].len();
         if count >= SMALLEST_UNCLEAR {
             let words = head.tiles.split([' ', '\t', ',', ';']).filter(|word| word.contains('x'));
@@ -257,7 +264,10 @@ impl Text {
     /// Whether anything has been said that the next board must agree with.
     #[inline]
     pub fn has_claims(&self) -> bool {
-        !self.sizes.list.is_empty() || !self.size_lines.is_empty() || self.blank.is_some()
+        !self.sizes.list.is_empty()
+            || !self.size_lines.is_empty()
+            || self.blank.is_some()
+            || self.own_blank.is_some()
     }
 
     /// Holds the grid's record to all of that, and to any field that was asked for.
@@ -283,8 +293,11 @@ impl Text {
         let (entry, count) = (&mut self.queue.current, self.queue.count.as_mut());
         let sides = entry.sides();
         // Any number but the last is more likely the blank's place.
-        let blank =
-            self.blank.as_ref().filter(|(_, n)| sides.is_some_and(|(a, b)| a * b - 1 == *n));
+        let own = self.own_blank.take();
+        let blank = own
+            .iter()
+            .chain(&self.blank)
+            .find(|(_, n)| sides.is_some_and(|(a, b)| a * b - 1 == *n));
         match (self.sizes.check(sides, grid, flat), count.and_then(|count| count.as_side.as_mut()))
         {
             (Err(error), Some(faults)) => faults.push((entry.line, error)),

@@ -222,6 +222,29 @@ fn inner_objects_are_searched() {
 }
 
 #[test]
+fn a_prompt_refuses_its_record_only_if_it_shows_another_goal() {
+    let json =
+        |prompt: &str| format!(r#"{{"board": "{A}", "prompt": {:?}}}"#, prompt.replace("OWN", A));
+    for prompt in [
+        "Goal state (0 is blank):\n1 2 3\n4 0 5\n7 8 6",
+        "The goal for this 3x3 puzzle is [1 2 3 4 0 5 7 8 6]",
+        "Your goal is to slide tiles until the board is [1, 2, 3, 4, _, 5, 7, 8, 6]",
+        "Goal: turn OWN into 123405786",
+        "Goal: 0 1 2 3 4 5 6 7 8 (0 is blank)",
+    ] {
+        check(&json(prompt), &["!1 \"prompt\" has a goal inside it"]);
+    }
+    for prompt in [
+        "Your goal is to solve this 3x3 puzzle in 6 moves:\nOWN\n1. Be brief",
+        "Goal (blank = 0)\n1 2 3\n4 5 6\n7 8 0\n1. Be brief",
+        "Goal: 1 2 3 4 5 6 7 8 0. Example: 1 2 3 4 0 5 7 8 6",
+    ] {
+        check(&json(prompt), &[A]);
+    }
+    check(&format!(r#"{{"board": "{A}", "trace": [{{"is_goal": false, "state": "{B}"}}]}}"#), &[A]);
+}
+
+#[test]
 fn columns_may_hold_a_tile_each() {
     let (a, b) = ("1,3,0,4,2,5,7,8,6", "8,7,0,6,5,4,3,2,1");
     let names = |stem: &str| (0..9).map(|n| format!("{stem}{n}")).collect::<Vec<_>>().join(",");

@@ -85,6 +85,25 @@ fn a_board_that_is_introduced_as_the_goal_is_the_goal() {
         "name,board\ngoal,<B>\nstart,<A>",
         "{\"id\": \"goal\", \"tiles\": \"<B>\"}\n{\"id\": \"start\", \"tiles\": \"<A>\"}",
         "from: <A>\nto: <B>",
+        "Start: <A>\nGoal [blank=0]: <B>",
+        "Start: <A>\nGoal state after 2 moves: <B>",
+        "Start: <A>\nGoal state, h=0: <B>",
+        "Start: <A>\nSpiral goal: <B>",
+        "# Goal state: 0 is the blank\nB\nA",
+        "# Goal state\n# 0 is the blank\nB\n# Puzzle 1\nA",
+        "Goal: 0 is blank\nB\nStart\nA",
+        "# goal:\n# <B> (0 is blank)\n<A>",
+        "# goal:\n# 8 7 0\n# 6 5 4 (0 is blank)\n# 3 2 1\n<A>",
+        "# goal:\n# 8 7 x\n# 6 5 4\n# 3 2 1 (x is blank)\n<A>",
+        "(a) Start: <A>\n(b) Goal: <B>",
+        "(1) Initial state:\nA\n(2) Goal state:\nB",
+        "Board (start): <A>\nBoard (goal): <B>",
+        "State A (initial)\nA\nState B (final)\nB",
+        "A\nState B (goal)\nB",
+        "A\n(goal)\nB",
+        "Puzzle 1 (goal: <B>)\nA",
+        "Board 1: <A> (start)\nBoard 2: <B> (goal)",
+        "state1 = [<A>] # start\nstate2 = [<B>] # goal",
         "name,tiles\nstart,<A>\ngoal,<B>",
         "id,tiles\n# start\n1,<A>\n# goal\n2,<B>",
         "Goal: <B>\nid,tiles\n1,<A>",
@@ -94,6 +113,31 @@ fn a_board_that_is_introduced_as_the_goal_is_the_goal() {
         for arrival in [Arrival::Stored, Arrival::Piped] {
             let found = records(text, &options(|options| options.arrival = arrival));
             assert_eq!(found, [format!("{A}>{B}")], "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_goals_heading_may_say_more() {
+    for heading in [
+        "Goal: 0 is blank",
+        "# Goal state: 0 is the blank",
+        "Goal state: 3x3 grid",
+        "Goal state, size=3",
+        "Goal: 3 rows, 3 columns",
+        "Final state after 2 moves:",
+        "Goal, reached in 2 moves",
+        "Goal state, no blank at the end",
+        "Goal state, h=0",
+        "Goal state {blank: 0}",
+    ] {
+        let (usual, pair) = (&ReadOptions::default(), &*format!("{A}>{B}"));
+        assert_eq!(records(&format!("Start\nA\n{heading}\nB"), usual), [pair], "{heading}");
+        // With no start above it, it is still not solved as a board.
+        for text in [format!("{heading}\nB\nA"), format!("A\n{heading}\nB")] {
+            let found = records(&text, usual);
+            let is_right = |only: &String| only == pair || only.contains("may or may not be");
+            assert!(matches!(&found[..], [only] if is_right(only)), "{text}: {found:?}");
         }
     }
 }
@@ -114,6 +158,10 @@ fn words_about_the_goal_introduce_nothing() {
         "# The goal is to put the tiles in order",
         "Depth 20 from goal:",
         "Target depth 20",
+        "# goal: 1-8 then blank",
+        "# Goal state: 1-8, 0 is blank",
+        "# goal: under 20 moves",
+        "# Goal: find the shortest path",
         "# end of the easy ones",
     ] {
         assert_eq!(records(&format!("{heading}\nA"), &ReadOptions::default()), [A], "{heading}");
@@ -135,6 +183,13 @@ fn words_about_the_goal_introduce_nothing() {
         "A\nEND\nB\nEND",
         "A\n# end\n\nB\n# end",
         "START\nA\nEND\nSTART\nB\nEND",
+        "Puzzle 1 (easy)\nA\nPuzzle 2 (final)\nB",
+        "Puzzle 1 (goal in 4)\nA\nPuzzle 2 (goal in 26)\nB",
+        "Puzzle 1: <A> (scrambled)\nPuzzle 2: <B> (solved)",
+        "Test 1\nA\nGoal reached in 4 moves\nTest 2\nB",
+        "Start\nA\n# goal not reachable\nB",
+        "Board 1: <A> (goal 123456780)\nBoard 2: <B> # goal 123456780",
+        "<A> 276361933\n<B> 15300442",
         "label,tiles\ngoal,<A>\nhard,<B>",
     ] {
         assert_eq!(records(text, &ReadOptions::default()), [A, B], "{text}");
@@ -182,6 +237,18 @@ fn a_goal_that_is_mistyped_or_not_plain_is_refused() {
         ("# yesterday's goal was: <B>\nA", "may or may not be the goal"),
         ("# Each must reach this goal:\n# 8 7 0\n# 6 5 4\n# 3 2 1\nA", "may or may not be"),
         ("# Goal:\n# in reverse\n# 8 7 0\n# 6 5 4\n# 3 2 1\nA", "may or may not be"),
+        ("# goal:\n# 8 7 0\n# 6 o 4\n# 3 2 1\nA", "in the goal"),
+        ("# Goal state\n# for all\nB\nA", "may or may not be"),
+        ("# goal: 0 1 2 ... 8\nA", "may or may not be"),
+        ("<A>\nGoal state after 2 moves: <B>", "may or may not be"),
+        ("# goal: snail, clockwise\nA", "not the usual one"),
+        ("Start: 130425786 to 870654321", "not the usual one"),
+        ("1: <A> reach 870654321", "not the usual one"),
+        ("Start: <A> goal snail", "not the usual one"),
+        ("Start: <A> (goal blank-first)", "not the usual one"),
+        ("a: <A> (snail goal)", "not the usual one"),
+        ("<A> 870654321", "10 tiles"),
+        ("Start: 1 2 3 4 5 6 7 0 8 ten 11 12", "is not a tile"),
         ("<A> # goal: <B>", "two boards"),
         ("Start: <A> (goal: snail)", "two boards"),
         ("Start: <A> should become <B> in as few moves as you can find", "is not a tile"),

@@ -267,6 +267,9 @@ fn a_size_holds_for_every_grid_below_it() {
         "3 3",
         "# 3x3",
         "# 3×3",
+        "# 3*3",
+        "# 3x3_easy",
+        "# puzzle3x3-01.txt",
         "3 x 3 puzzles",
         "# 3-by-3|# Puzzle 1",
         "rows: 3|cols: 3",
@@ -282,7 +285,15 @@ fn a_size_holds_for_every_grid_below_it() {
         }
     }
     assert!(sized("# 4x4|F||1 2 3 0")[1].contains("1 of its 4 rows"));
-    for text in ["# 2x8|FLAT|FLAT", "FLAT # 2x8", "FLAT (2x8)", "# 2 by 8|id,tiles|1,FLAT"] {
+    for text in [
+        "# 2x8|FLAT|FLAT",
+        "FLAT # 2x8",
+        "FLAT (2x8)",
+        "# 2 by 8|id,tiles|1,FLAT",
+        "# width: 2|id,tiles|1,FLAT",
+        "id,tiles|2x8_001,FLAT",
+        "name,tiles|puzzle_2x8,FLAT",
+    ] {
         assert!(sized(text).iter().all(|item| item.contains("sides 2 and 8")), "{text}");
     }
 }
@@ -302,6 +313,19 @@ fn a_file_may_mix_sizes() {
         ("# 2x3|W||1 2|3 0||FLAT", &[WIDE, "1 2/3 0", FIFTEEN]),
         ("# 2x2|1 2/3 0|FLAT", &["1 2/3 0", FIFTEEN]),
         ("# 1 3 x / 4 2 5 / 7 8 6|A", &[A]),
+        ("# rows: 4|id,tiles|a,1 3 0/4 2 5/7 8 6", &[&*format!("a={A}")]),
+        ("# 3x3|tiles,width|4 1 2 5 0 3,3", &[WIDE]),
+        ("# 3x3|{\"board\": [[4,1,2],[5,0,3]]}", &[WIDE]),
+        ("# 3x3 boards|4 1 2/5 0 3", &[WIDE]),
+        ("# 3 rows x 2 columns|FLAT", &[FIFTEEN]),
+        ("# columns: 2|tiles,depth|FLAT,3", &[FIFTEEN]),
+        ("# beam width = 8|FLAT", &[FIFTEEN]),
+        ("# 2x8 and 4x4|FLAT|FLAT", &[FIFTEEN, FIFTEEN]),
+        ("# boards up to 3x3|W||A", &[WIDE, A]),
+        ("# batch size: 3|W", &[WIDE]),
+        ("# tree height: 4|A", &[A]),
+        ("# 3x3|A|# puzzle2x3.txt|W", &[A, WIDE]),
+        ("Level 1 (3x3)|A|Bonus level|W", &[A, WIDE]),
         ("# 2 columns|tiles,depth|FLAT,3", &[FIFTEEN]),
     ] {
         assert_eq!(sized(text), expected, "{text}");
@@ -310,7 +334,14 @@ fn a_file_may_mix_sizes() {
 
 #[test]
 fn a_heading_that_numbers_the_blank_is_not_ignored() {
-    for heading in ["blank: 8", "# 8 is the blank", "# The blank tile is represented by 8."] {
+    for heading in [
+        "blank: 8",
+        "# 8 is the blank",
+        "# The blank tile is represented by 8.",
+        "# blank 8",
+        "# 8 for blank",
+        "# 8: blank",
+    ] {
         for boards in ["0 1 2|3 4 5|8 6 7||A", "id,tiles|1,012345867|2,130425786"] {
             let found = sized(&format!("{heading}|{boards}"));
             assert_eq!(found.iter().filter(|item| item.contains("\"blank\" is 8")).count(), 2);
@@ -319,6 +350,7 @@ fn a_heading_that_numbers_the_blank_is_not_ignored() {
     for heading in ["# blank: 0", "# blank: 3", "# blank position: 8", "Puzzle 8: blank on top"] {
         assert_eq!(sized(&format!("{heading}|A")), [A], "{heading}");
     }
+    check(&format!("{A} # gap = 8\n{B}"), &["!1 \"gap\" is 8", B]);
 }
 
 #[test]

@@ -4,11 +4,11 @@ use std::mem::take;
 
 use super::Text;
 use crate::notation::read::heading::{self, Heading};
-use crate::notation::read::names::{Role, words_of};
+use crate::notation::read::names::{self, Role, words_of};
 use crate::notation::read::size::Size;
 use crate::notation::read::{MAX_RECORD_BYTES, Note, grid::Grid, line, source::Source};
 use crate::notation::token::{Kind, SLASH};
-use crate::notation::{ReadError, excerpt, row::Row};
+use crate::notation::{ReadError, excerpt, row::Row, row::is_free_row};
 
 /// How many lines below a board are searched for the `end` that closes it.
 const MAX_END_LINES: usize = 4;
@@ -28,9 +28,10 @@ impl Text {
     #[cold]
     pub(super) fn push_drawn_goal(&mut self) {
         let Some((line, rows, is_plain)) = self.drawn.take() else { return };
-        match heading::goal_in(rows.trim(), self.options.blank.as_deref()) {
+        let fewest = if is_plain { 1 } else { heading::MIN_TILES };
+        match heading::goal_in(rows.trim(), self.options.blank.as_deref(), fewest) {
             Some(goal) if is_plain => self.queue.push_goal(line, goal),
-            Some(Ok(_)) => _ = self.doubt_goal(line, rows.trim()),
+            Some(_) => _ = self.doubt_goal(line, rows.trim()),
             _ => {}
         }
     }
@@ -106,12 +107,15 @@ impl Text {
     pub fn push_heading(&mut self, line: u64, text: &str, is_comment: bool) -> bool {
         let body = text.trim_start_matches(['#', '/']);
         if is_comment && self.announces_goal {
-            let row = Row::parse(body, self.options.blank.as_deref());
-            if row.len() > 1 && row.count(Kind::Stray) == 0 && row.count(Kind::Number) > 0 {
+            let (tiles, remark) = heading::split_remark(body, self.options.blank.as_deref());
+            let row = Row::parse(tiles, self.options.blank.as_deref());
+            let has_tiles = row.count(Kind::Number) > 0 || is_free_row(tiles);
+            if row.len() > 1 && row.count(Kind::Stray) == 0 && has_tiles {
+                self.read_claims(remark);
                 let is_plain = self.role == Role::Goal;
                 let (_, rows, _) = self.drawn.get_or_insert((line, String::new(), is_plain));
                 if rows.len() < MAX_RECORD_BYTES {
-                    rows.extend([body, "\n"]);
+                    rows.extend([tiles, "\n"]);
                 }
                 self.role = Role::Other;
                 return true;
@@ -133,10 +137,25 @@ impl Text {
         match heading.goal(blank) {
             Some(goal) if heading.names_goal() => self.queue.push_goal(line, goal),
             Some(Ok(_)) if self.doubt_goal(line, &heading.rest) => {}
+            _ if heading::hints_at_goal(body)
+                && !(self.options.goal_is_given || self.queue.after_start)
+                && (heading.role != Role::Goal || heading.says_more()) =>
+            {
+                self.queue.push_goal(line, Err(ReadError::GoalInWords));
+            }
             _ => return self.introduce(&heading, is_comment, has_colon),
         }
         self.role = Role::Other;
         true
+    }
+
+    /// The role of a board whose heading or label may or may not call it the goal.
+    pub(super) fn unclear_goal(&self, after_start: bool) -> Role {
+        match after_start {
+            true => Role::NearGoal,
+            false if self.options.goal_is_given || self.options.pairs => Role::Other,
+            false => Role::UnclearGoal,
+        }
     }
 
     /// Decides what a heading calls the next board. Returns whether that is a start or a goal.
@@ -150,22 +169,31 @@ impl Text {
         let number = heading.label.rsplit(' ').next().and_then(|word| word.parse::<u32>().ok());
         self.series = noun.filter(|_| number.is_some_and(|number| number > 1));
         // `goal: blank last` may only describe the goal. So may `goal: 20 moves`, even after a start.
-        let is_figure = rest.contains(char::is_numeric) && Size::pair(rest).is_none();
+        let is_figure = names::is_figure(rest)
+            && Size::pair(rest).is_none()
+            && !(rest.trim_start().starts_with('0') && names::count_numbers(rest) > 2)
+            && !names::opens_with_goal_state(&heading.label);
         let after_start = self.queue.after_start && self.role != Role::Start;
-        // Either sign will do for a title. Comments are freer, and need both.
-        let leads_with_goal = heading.mention().is_some_and(|at| match is_comment {
-            true => at == 0 && has_colon,
-            false => at == 0 || (has_colon && !words_of(&heading.label).any(|word| word == "to")),
-        });
-        let unclear = match after_start {
-            true => Role::NearGoal,
-            false if self.options.goal_is_given || self.options.pairs => Role::Other,
-            false => Role::UnclearGoal,
+        // Either sign will do for a title. Comments are freer, and need both or a clause such as `Goal state,`.
+        let (label, clause) = (&heading.label, names::first_clause(&heading.label));
+        let has_clause = || words_of(clause).count() > 1 && Role::of_heading(clause) == Role::Goal;
+        let leads_with_goal = match (names::opens_with_goal(label), is_comment) {
+            (true, true) => has_colon || (has_clause() && heading.may_describe_goal()),
+            (false, false) => has_colon && heading.mention().is_some() && !names::says(label, "to"),
+            (opens, _) => opens,
         };
+        let unclear = self.unclear_goal(after_start);
         let role = match heading.role {
             Role::Goal if is_last_of_series => Role::Other,
             Role::Goal | Role::Start if !says_more => heading.role,
-            Role::Goal if after_start && !is_figure => Role::NearGoal,
+            Role::Goal if !is_figure && (after_start || heading.may_describe_goal()) => unclear,
+            Role::NearGoal
+                if says_more
+                    && names::opens_with_goal_state(label)
+                    && (after_start || heading.may_describe_goal()) =>
+            {
+                unclear
+            }
             Role::NearGoal if !says_more && (after_start || leads_with_goal) => unclear,
             _ => Role::Other,
         };
@@ -175,7 +203,14 @@ impl Text {
         self.role = match role {
             Role::Other if is_comment && (!self.is_commented || !is_goal_above) => return false,
             // Words below `Goal` may describe it, in place of a board.
-            Role::Other if is_goal_above && is_preamble => Role::NearGoal,
+            Role::Other if is_goal_above && is_preamble => match unclear {
+                Role::UnclearGoal if self.role != Role::NearGoal && heading.may_describe_goal() => {
+                    unclear
+                }
+                _ => Role::NearGoal,
+            },
+            // `Test 2` opens another case, after a line such as `Goal reached in 4 moves`.
+            Role::Other if self.role != Role::Goal && number.is_some() => Role::Other,
             Role::Other if is_goal_above && heading.role != Role::Board => unclear,
             role => role,
         };
