@@ -31,7 +31,8 @@ impl Notation {
         "the number notation cannot be used with identical tiles";
 
     /// Turns the blank's direction into the written one, or back.
-    fn turn(self, step: Move) -> Move {
+    #[inline]
+    pub(super) fn turn(self, step: Move) -> Move {
         match self {
             Notation::Tile => step.reverse(),
             Notation::Blank | Notation::Number => step,

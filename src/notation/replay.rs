@@ -164,7 +164,9 @@ impl<'a> Replayer<'a> {
     /// Reads and makes some microseconds' worth of moves. Returns whether the text has ended.
     pub fn advance(&mut self) -> Result<bool, MovesError> {
         const PIECES_PER_STEP: usize = 1024;
-        for _ in 0..PIECES_PER_STEP {
+        let mut pieces = PIECES_PER_STEP;
+        while pieces > 0 {
+            pieces -= 1;
             let Some(next) = self.text.chars().next() else {
                 return self.joint.map_or(Ok(true), |at| Err(unclear_arrow(at)));
             };
@@ -174,8 +176,29 @@ impl<'a> Replayer<'a> {
                 return Err(MovesError::TooMany);
             }
             self.make(written, length)?;
+            pieces -= self.make_letters(pieces);
         }
         Ok(false)
+    }
+
+    /// Makes up to `most` legal moves that follow a move as bare capitals, which is how solvers write
+    /// them, and counts them. The last capital is left, since it may start a word or have a run length.
+    #[inline]
+    fn make_letters(&mut self, most: usize) -> usize {
+        let is_plain = self.in_arrows == Some(false) && !self.gaps.0;
+        let is_counted = self.metric == Metric::Single && self.replay.illegal.is_none();
+        if !is_plain || !is_counted || self.notation == Notation::Number {
+            return 0;
+        }
+        let (notation, letter) = (self.notation, |byte: u8| Move::from_letter(byte.into()));
+        let pairs = self.text.as_bytes().windows(2).take(most);
+        let steps = pairs.map_while(|pair| letter(pair[1]).and(letter(pair[0])));
+        let made = self.board.slide_all(steps.map(|step| notation.turn(step)));
+        self.text = &self.text[made..];
+        self.moves += made;
+        self.replay.steps += made;
+        self.gaps.1 |= made > 0;
+        made
     }
 
     /// Counts a move that is written `length` times over, and makes it unless an earlier one was illegal.

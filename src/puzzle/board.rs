@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{BoardError, Cell, Cells, Goal, Move, Shape, goal};
+use super::{BoardError, Cell, Cells, Goal, Move, Neighbours, Shape, goal};
 
 /// The number on a tile. 0 is the blank.
 pub type Tile = u8;
@@ -130,11 +130,25 @@ impl Board {
     /// Moves the blank and returns the tile that slid, or `None` at the board's edge.
     #[inline]
     pub fn slide(&mut self, step: Move) -> Option<Tile> {
-        let next = self.cells.shape.neighbour(self.blank, step)?;
-        let tile = self.cells.tiles[next as usize];
-        self.cells.tiles.swap(self.blank as usize, next as usize);
-        self.blank = next;
-        Some(tile)
+        let blank = self.blank;
+        (self.slide_all([step]) == 1).then(|| self.tiles()[blank as usize])
+    }
+
+    /// Makes some moves, up to the first that would leave the board, and counts those that it made.
+    #[inline]
+    pub(crate) fn slide_all(&mut self, steps: impl IntoIterator<Item = Move>) -> usize {
+        let (neighbours, tiles) = (Neighbours::of(self.cells.shape), &mut self.cells.tiles[..]);
+        let (mut blank, mut made) = (self.blank, 0);
+        for step in steps {
+            let next = neighbours.after(blank)[step as usize];
+            if next == blank {
+                break;
+            }
+            tiles[blank as usize] = tiles[next as usize];
+            (blank, made) = (next, made + 1);
+        }
+        (tiles[blank as usize], self.blank) = (0, blank);
+        made
     }
 }
 

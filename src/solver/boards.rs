@@ -285,6 +285,21 @@ impl Batch {
         }
     }
 
+    /// The boards with these indexes, as runs and invalid records, each with its options.
+    #[inline]
+    pub(super) fn runs(
+        &self,
+        mut items: Range<usize>,
+    ) -> impl Iterator<Item = (Result<Run<'_>, &Invalid>, &Options)> {
+        let with_same_options = move || {
+            let (options, end) = (!items.is_empty()).then(|| self.options(items.start))?;
+            let end = end.min(items.end);
+            let runs = self.boards.runs(std::mem::replace(&mut items.start, end)..end);
+            Some(runs.map(move |run| (run, options)))
+        };
+        iter::from_fn(with_same_options).flatten()
+    }
+
     /// A board's options, and the index of the next board that may have others.
     pub fn options(&self, index: usize) -> (&Options, usize) {
         let next = self.options.partition_point(|&(first, _)| first <= index);

@@ -266,7 +266,8 @@ impl Solver {
         options: Options,
     ) -> (Answers, Option<Batch>) {
         let lookup = |some, answers: &mut _| {
-            super::solve::lookup_many(self.engine(), boards, some, &options, answers)
+            let runs = boards.runs(some).map(|run| (run, &options));
+            super::solve::lookup_many(self.engine(), runs, answers)
         };
         let answers: Answers = lookup_here(items.clone(), lookup);
         let rest = Some(items.start + answers.len()..items.end).filter(|rest| !rest.is_empty());

@@ -3,8 +3,10 @@
 use std::{num::NonZeroU64, ops::Range, time::Duration};
 
 use super::{
-    Answer, Answers, Batch, Boards, Engine, Extra, Invalid, Job, Limit, Observer, Options, Outcome,
-    anytime, colours,
+    Answer, Answers, Batch, Engine, Extra, Invalid, Job, Limit, Observer, Options, Outcome,
+    anytime,
+    boards::Run,
+    colours,
     context::SearchContext,
     job::Results,
     proof::{Method, Proof},
@@ -21,14 +23,12 @@ use crate::{
 const BRIEF_SEARCH: Duration = Duration::from_millis(1);
 
 /// Adds the answers of the first of these boards, up to one that needs a search.
-pub(super) fn lookup_many(
+pub(super) fn lookup_many<'a>(
     engine: &Engine,
-    boards: &Boards,
-    items: Range<usize>,
-    options: &Options,
+    runs: impl Iterator<Item = (Result<Run<'a>, &'a Invalid>, &'a Options)>,
     answers: &mut Answers,
 ) {
-    for run in boards.runs(items) {
+    for (run, options) in runs {
         match run.as_ref().map(|run| {
             (run, run.frame(options.metric).and_then(|frame| options.check(&frame).map(|()| frame)))
         }) {
@@ -200,21 +200,8 @@ impl Job for SolveJob {
         self.batch.boards.len()
     }
 
-    fn lookup_many(&self, engine: &Engine, mut items: Range<usize>, answers: &mut Answers) {
-        while !items.is_empty() {
-            let ((options, end), before) = (self.batch.options(items.start), answers.len());
-            lookup_many(
-                engine,
-                &self.batch.boards,
-                items.start..end.min(items.end),
-                options,
-                answers,
-            );
-            items.start += answers.len() - before;
-            if items.start < end {
-                return;
-            }
-        }
+    fn lookup_many(&self, engine: &Engine, items: Range<usize>, answers: &mut Answers) {
+        lookup_many(engine, self.batch.runs(items), answers);
     }
 
     async fn search(&self, mut context: SearchContext<'_>, index: usize) -> Answer {

@@ -1,17 +1,18 @@
 //! Replaying someone else's moves, and measuring them against the shortest solution.
 
-use std::{borrow::Cow, ops::Range};
-
-use smallvec::SmallVec;
+use std::ops::Range;
 
 use super::{
-    Answer, Answers, Batch, Engine, Invalid, Job, Options, Stats, context::SearchContext,
-    job::Results, solve,
+    Answer, Answers, Batch, Engine, Invalid, Job, Options, Stats, boards::Run,
+    context::SearchContext, job::Results, solve,
 };
 use crate::{
     notation::{IllegalMove, MovesError, Replayer},
     puzzle::{Board, Frame, Tile},
 };
+
+/// Moves of up to this many bytes are replayed within microseconds.
+const SHORT_TEXT: usize = 1000;
 
 /// What the moves did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,33 +68,85 @@ impl Score {
     }
 }
 
-/// A valid board, and the replay of its moves.
-struct Attempt<'a> {
-    tiles: &'a [Tile],
-    frame: Cow<'static, Frame>,
-    replayer: Replayer<'a>,
+fn replayer<'a>(
+    frame: &Frame,
+    tiles: &[Tile],
+    moves: &'a str,
+    options: &Options,
+) -> Result<Replayer<'a>, Invalid> {
+    Ok(Replayer::new(frame.goal().board(tiles)?, moves, options.notation).in_metric(options.metric))
 }
 
-impl Attempt<'_> {
-    /// The score of a replay that has ended, and the board that it ended on if that is still to be measured.
-    fn score(
-        replayer: Replayer,
-        ending: Result<bool, MovesError>,
-        frame: &Frame,
-    ) -> (Score, Option<Board>) {
-        if let Err(error) = ending {
-            return (Score::of(Verdict::MalformedMoves(error)), None);
-        }
-        let (end, replay) = replayer.finish();
-        let is_at_goal = frame.goal().is_reached_by(&end);
-        let legal = if is_at_goal { Verdict::Solved } else { Verdict::NotSolved };
-        let score = Score {
-            verdict: replay.illegal.map_or(legal, Verdict::IllegalMove),
-            steps: Some(replay.steps as u32),
-            optimal: None,
-            remaining: is_at_goal.then(|| Answer::of(super::Outcome::Optimal)),
+/// The score of a replay that has ended, and the board that it ended on if that is still to be measured.
+#[inline]
+fn score(
+    replayer: Replayer,
+    ending: Result<bool, MovesError>,
+    frame: &Frame,
+    options: &Options,
+) -> (Score, Option<Board>) {
+    if let Err(error) = ending {
+        return (Score::of(Verdict::MalformedMoves(error)), None);
+    }
+    let (end, replay) = replayer.finish();
+    let is_at_goal = frame.goal().is_reached_by(&end);
+    let legal = if is_at_goal { Verdict::Solved } else { Verdict::NotSolved };
+    let score = Score {
+        verdict: replay.illegal.map_or(legal, Verdict::IllegalMove),
+        steps: Some(replay.steps as u32),
+        optimal: None,
+        remaining: is_at_goal.then(|| Answer::of(super::Outcome::Optimal)),
+    };
+    (score, (!is_at_goal && !options.replay_only).then_some(end))
+}
+
+/// Adds the scores of the first of some packed boards with one goal, up to one whose replay is long or
+/// whose distances need a search.
+fn lookup_run(
+    engine: &Engine,
+    (frame, boards): (&Frame, &[Tile]),
+    moves: &[String],
+    options: &Options,
+    scores: &mut Vec<Score>,
+) {
+    let measure = |boards: &[Tile]| {
+        let mut answers = Answers::default();
+        solve::lookup_run(engine, frame, boards, &Options::default(), &mut answers);
+        answers
+    };
+    let cells = frame.shape().cells();
+    let short = moves.iter().take_while(|moves| moves.len() <= SHORT_TEXT).count();
+    let starts = (!options.replay_only).then(|| measure(&boards[..short * cells]));
+    let known = starts.as_ref().map_or(short, Answers::len);
+    // The boards on which replays have ended short of the goal, and the places of their scores.
+    let (mut ends, mut places) = (Vec::new(), Vec::new());
+    let records = boards.chunks_exact(cells).zip(&moves[..known]);
+    for (at, (tiles, moves)) in records.enumerate() {
+        let mut replayer = match replayer(frame, tiles, moves, options) {
+            Ok(replayer) => replayer,
+            Err(cause) => {
+                scores.push(Score::of(Verdict::InvalidBoard(cause)));
+                continue;
+            }
         };
-        (score, (!is_at_goal).then_some(end))
+        let ending = replayer.advance();
+        if ending == Ok(false) {
+            break;
+        }
+        let (score, end) = score(replayer, ending, frame, options);
+        if let Some(end) = end {
+            ends.extend_from_slice(end.tiles());
+            places.push(scores.len());
+        }
+        scores.push(Score { optimal: starts.as_ref().and_then(|all| all.get(at)), ..score });
+    }
+    let remaining = measure(&ends);
+    for (&place, answer) in places.iter().zip(remaining.iter()) {
+        scores[place].remaining = Some(answer);
+    }
+    // The table may have been dropped since the starts were looked up.
+    if let Some(&first_unknown) = places.get(remaining.len()) {
+        scores.truncate(first_unknown);
     }
 }
 
@@ -101,36 +154,6 @@ impl Attempt<'_> {
 pub struct VerifyJob {
     pub batch: Batch,
     pub moves: Vec<String>,
-}
-
-impl VerifyJob {
-    fn attempt(&self, index: usize, options: &Options) -> Result<Attempt<'_>, Invalid> {
-        let (tiles, frame) = self.batch.boards.get(index, options.metric)?;
-        let replayer =
-            Replayer::new(frame.goal().board(tiles)?, &self.moves[index], options.notation)
-                .in_metric(options.metric);
-        Ok(Attempt { tiles, frame, replayer })
-    }
-
-    /// A record's score, unless its replay is long or its distances need a search.
-    fn lookup(&self, engine: &Engine, index: usize) -> Option<Score> {
-        let options = self.batch.options(index).0;
-        let Attempt { tiles, frame, mut replayer } = match self.attempt(index, options) {
-            Ok(attempt) => attempt,
-            Err(cause) => return Some(Score::of(Verdict::InvalidBoard(cause))),
-        };
-        let ending = Some(replayer.advance()).filter(|ending| *ending != Ok(false))?;
-        let (mut score, end) = Attempt::score(replayer, ending, &frame);
-        if !options.replay_only {
-            let mut both = SmallVec::<[Tile; 32]>::from_slice(tiles);
-            both.extend_from_slice(end.as_ref().map_or(&[], Board::tiles));
-            let mut answers = Answers::default();
-            solve::lookup_run(engine, &frame, &both, &Options::default(), &mut answers)
-                .then_some(())?;
-            (score.optimal, score.remaining) = (answers.get(0), answers.get(1).or(score.remaining));
-        }
-        Some(score)
-    }
 }
 
 impl Job for VerifyJob {
@@ -141,12 +164,31 @@ impl Job for VerifyJob {
     }
 
     fn lookup_many(&self, engine: &Engine, items: Range<usize>, scores: &mut Vec<Score>) {
-        items.map_while(|index| self.lookup(engine, index)).for_each(|score| scores.push(score));
+        let mut moves = &self.moves[items.clone()];
+        for (run, options) in self.batch.runs(items) {
+            let (count, before) = (run.as_ref().map_or(1, Run::len), scores.len());
+            let these = moves.split_off(..count).expect("each board has moves");
+            match run
+                .map_err(Invalid::clone)
+                .and_then(|run| Ok((run.frame(options.metric)?, run.tiles)))
+            {
+                Ok((frame, tiles)) => lookup_run(engine, (&frame, tiles), these, options, scores),
+                Err(cause) => {
+                    scores.resize(before + count, Score::of(Verdict::InvalidBoard(cause)))
+                }
+            }
+            if scores.len() < before + count {
+                return;
+            }
+        }
     }
 
     async fn search(&self, mut context: SearchContext<'_>, index: usize) -> Score {
         let options = self.batch.options(index).0;
-        let Attempt { tiles, frame, mut replayer } = match self.attempt(index, options) {
+        let attempt = self.batch.boards.get(index, options.metric).and_then(|(tiles, frame)| {
+            Ok((tiles, replayer(&frame, tiles, &self.moves[index], options)?, frame))
+        });
+        let (tiles, mut replayer, frame) = match attempt {
             Ok(attempt) => attempt,
             Err(cause) => return Score::of(Verdict::InvalidBoard(cause)),
         };
@@ -157,7 +199,7 @@ impl Job for VerifyJob {
                 ending => break ending,
             }
         };
-        let (mut score, end) = Attempt::score(replayer, ending, &frame);
+        let (mut score, end) = score(replayer, ending, &frame, options);
         if options.replay_only {
             return score;
         }

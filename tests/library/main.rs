@@ -6,6 +6,7 @@ mod long_boards;
 mod metric;
 mod oracle;
 mod rules;
+mod scores;
 
 use std::{
     num::NonZeroUsize,

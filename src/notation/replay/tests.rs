@@ -128,3 +128,20 @@ fn a_multi_tile_step_is_a_run_of_one_direction_however_it_is_written() {
     let (steps, cause, _) = replayed("2 5 3", Notation::Number);
     assert!(steps == 3 && cause.unwrap().ends_with("tile 5 is not in the blank's row or column"));
 }
+
+#[test]
+fn runs_of_capitals_do_what_small_letters_do() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let pieces = ["U", "D", "L", "R", "LR", "RL", "UD", "DU", "UP", "LEFT", "2", " ", "→", "->"];
+    for _ in 0..20_000 {
+        let most = if rng.bool() { 8 } else { pieces.len() };
+        let text: String = (0..rng.usize(..10)).map(|_| pieces[rng.usize(..most)]).collect();
+        let notation = if rng.bool() { Notation::Blank } else { Notation::Tile };
+        let replayed = |text: &str| {
+            let mut end = Board::snail(Shape::new(5, 5).unwrap());
+            let found = replay(&mut end, text, notation);
+            (found.map_err(|error| error.to_string().to_lowercase()), end)
+        };
+        assert_eq!(replayed(&text), replayed(&text.to_lowercase()), "{text}");
+    }
+}
