@@ -17,7 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         let descriptors = protox::compile(["slidesolve/v1/solver.proto"], ["proto"])?;
         fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-        tonic_prost_build::configure().bytes(".").compile_fds(descriptors)?;
+        let codec = "crate::api::codec::Codec";
+        tonic_prost_build::configure().bytes(".").codec_path(codec).compile_fds(descriptors)?;
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 //!
 //! For the server, this module also converts requests to the engine's jobs, and results to responses.
 
+mod codec;
 #[cfg(feature = "server")]
 pub(crate) mod convert;
 
