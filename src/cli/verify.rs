@@ -196,11 +196,12 @@ impl Packer for Attempts {
             .or_else(|_| bound.parse().map(|bound| bound..=u32::MAX))
             .ok();
         let is_searched = !self.template.replay_only
-            && replay.is_some()
             && Frame::new(goal).position(board.tiles()).ok()?.is_solvable();
+        // Some malformed moves are refused before their board is sent.
+        let may_be_unsent = replay.is_none() && lengths.is_none();
         (verdict == expected
             && steps.parse().ok() == replay.map(|replay| replay.steps)
-            && lengths.is_some() == is_searched)
+            && (lengths.is_some() == is_searched || may_be_unsent))
             .then_some(Checked { is_answered: replay.is_some(), lengths })
     }
 }

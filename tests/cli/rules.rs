@@ -110,6 +110,23 @@ fn a_job_does_not_resume_a_file_whose_flags_gave_other_answers() {
 }
 
 #[test]
+fn a_job_resumes_its_own_file_after_moves_that_are_malformed_or_missing() {
+    let board = "1 2 3/4 5 6/7 0 8";
+    let records = [r#", "moves": "Q""#, "", r#", "moves": {}"#, r#", "moves": "R""#];
+    let input = records.map(|moves| format!("{{\"tiles\": \"{board}\"{moves}}}\n")).concat();
+    for format in ["text", "csv", "jsonl"] {
+        let (folder, job) =
+            (Folder::new(), format!("verify --format {format} --output out --resume"));
+        folder.run(&job, &input);
+        let whole = folder.read("out");
+        assert_eq!(whole.matches("malformed_moves").count(), 3, "{whole}");
+        folder.write("out", &whole[..whole.len() - 3]);
+        folder.run(&job, &input);
+        assert_eq!(folder.read("out"), whole);
+    }
+}
+
+#[test]
 fn multi_tile_tables_are_cached_listed_and_verified() {
     let folder = Folder::new();
     let tables =
