@@ -108,6 +108,10 @@ fn describe(server: &str, info: &GetInfoResponse) -> Result<String, fmt::Error> 
     line("max-unary-calls", &limits.max_unary_calls)?;
     line("max-connections", &limits.max_connections)?;
     line("max-in-flight", &ByteSize(limits.max_in_flight_bytes))?;
+    // A server of version 0.1.0 has no such limit.
+    if limits.memory_bytes > 0 {
+        line("memory", &ByteSize(limits.memory_bytes))?;
+    }
     line("search-memory", &ByteSize(limits.search_memory_bytes))?;
     line("table-memory", &ByteSize(limits.table_memory_bytes))?;
     line("stall-timeout", &time(limits.stall_timeout_ms))?;

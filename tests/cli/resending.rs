@@ -213,10 +213,11 @@ fn work_moves_from_a_server_that_freezes_to_one_that_is_healthy() {
 #[test]
 fn info_describes_the_server() {
     let folder = Folder::new();
-    let (_server, address) = folder.serve("--max-message 3MiB");
+    let (_server, address) = folder.serve("--max-message 3MiB --memory 700MiB");
     let ended = folder.run(&format!("info --server {address}"), "");
     let words = ended.output(0).split_whitespace().collect::<Vec<_>>().join(" ");
-    for fact in [env!("CARGO_PKG_VERSION"), "workers 1", "max-message 3.0 MiB"] {
+    for fact in [env!("CARGO_PKG_VERSION"), "workers 1", "max-message 3.0 MiB", " memory 700.0 MiB"]
+    {
         assert!(words.contains(fact), "no {fact:?} in {words:?}");
     }
 }
