@@ -11,19 +11,16 @@ SECONDS = [0.001, 0.01, 0.1, 1.0]
 def rows() -> list[list[str]]:
     """The table's rows, as cells."""
     page = (DOCS / "benchmarks.md").read_text(encoding="utf-8")
-    table = page[page.index("| Size | Boards | Reference |") :].split("\n\n")[0]
+    table = page[page.index("| Boards | Reference |") :].split("\n\n")[0]
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
 
 
 def main() -> None:
-    """One line for each size, with its reference length dotted."""
+    """One line for each set of boards, with its reference length dotted."""
     figure = Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
-    for size, _, reference, *lengths, last, _, _ in rows():
-        limit, length = last.split(" s: ")
-        points = dict(zip(SECONDS, map(float, lengths), strict=True))
-        points[float(limit)] = float(length)
-        (line,) = axes.loglog(list(points), list(points.values()), marker="o", label=size)
+    for name, reference, *lengths in rows():
+        (line,) = axes.loglog(SECONDS, list(map(float, lengths)), marker="o", label=name)
         if reference:
             axes.axhline(float(reference), color=line.get_color(), linestyle=":")
     axes.set_xlabel("Time limit for each board, in seconds")

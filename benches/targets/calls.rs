@@ -60,6 +60,14 @@ pub async fn feed(client: &mut Client, requests: Vec<SolveRequest>) -> usize {
     responses.map(Result::unwrap).count().await
 }
 
+/// Sends solutions, and checks that all are right.
+pub async fn verify(client: &mut Client, requests: Vec<VerifyBatchRequest>) {
+    let mut runs = client.verify_batch(stream::iter(requests)).await.unwrap().into_inner();
+    while let Some(run) = runs.try_next().await.unwrap() {
+        assert!(run.verdicts().all(|verdict| verdict == Verdict::Solved));
+    }
+}
+
 /// Makes boards, and returns their bytes.
 pub async fn generate(client: &mut Client, side: u32, count: usize, steps: Option<u32>) -> usize {
     let request = GenerateRequest {

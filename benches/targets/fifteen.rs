@@ -39,7 +39,7 @@ async fn table_megabytes(server: &Server) -> f64 {
 }
 
 pub async fn run() {
-    crate::targets("The 15-puzzle");
+    crate::measures("The 15-puzzle");
     let (goal, peer) = (boards::standard("4x4"), process::peer_on_korf());
     process::cache_tables(&["4x4", "--all-goals"]);
     let one = Server::start(&["--workers=1", "--preload=4x4"]).await;
@@ -57,11 +57,10 @@ pub async fn run() {
     })
     .await;
     let from = format!("{} against {}", time(wall), time(peer));
-    row("Korf's 100, one worker, against `slidy-cli`", times(peer / wall), "200×", from);
+    row("Korf's 100, one worker, against `slidy-cli`", times(peer / wall), from);
     row(
         "Mean nodes generated, random boards",
         format!("{nodes:.0}"),
-        "Under 10,000",
         format!("{} a board", time(random)),
     );
 
@@ -72,7 +71,6 @@ pub async fn run() {
     row(
         "Two workers against one",
         times(alone / together),
-        "1.8×",
         format!("{} against {} a board", time(together), time(alone)),
     );
 
@@ -81,32 +79,20 @@ pub async fn run() {
         measure(&one, &goal, &boards::random(&goal, 200)).await;
         let (cost, nodes) = measure(&one, &goal, &boards::random(&goal, 3000)).await;
         let from = format!("{} and {nodes:.0} nodes a board", time(cost.wall));
-        row(
-            &format!("{name} goal, over the default goal's time"),
-            times(cost.wall / random),
-            "3× at most",
-            from,
-        );
+        row(&format!("{name} goal, over the default goal's time"), times(cost.wall / random), from);
     }
 
     let (built, build, peak, _cache) = cold_start("4x4").await;
     row(
         "Building the tables, CPU, over `slidy-cli` on Korf's 100",
         times(build / peer),
-        "Under 1×",
         time(build),
     );
-    row("Peak memory of the build", format!("{peak:.0} MB"), "Under 700 MB", "");
-    row(
-        "Size of the tables",
-        format!("{:.0} MB", table_megabytes(&built).await),
-        "200 MB at most",
-        "",
-    );
+    row("Peak memory of the build", format!("{peak:.0} MB"), "");
+    row("Size of the tables", format!("{:.0} MB", table_megabytes(&built).await), "");
     row(
         "Loading and checking them, CPU, over building",
         format!("1/{:.0}", build / load),
-        "1/20",
         time(load),
     );
 
@@ -119,12 +105,7 @@ pub async fn run() {
     })
     .await;
     let from = format!("{} against {} a board", time(ours), time(peer));
-    row(
-        "10,000 random 3×4 boards, one worker, against `slidy-cli`",
-        times(peer / ours),
-        "4×",
-        from,
-    );
+    row("10,000 random 3×4 boards, one worker, against `slidy-cli`", times(peer / ours), from);
 }
 
 pub async fn other_shapes() {

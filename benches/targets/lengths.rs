@@ -20,58 +20,48 @@ async fn length(server: &Server, boards: &[Board], time_limit_ms: u32) -> (f64, 
     )
 }
 
-/// Each board is searched by one worker, whose own time is what its limit counts.
+const LIMITS_MS: [u32; 4] = [1, 10, 100, 1000];
+
+/// The boards that a row has, of the published ones and of the larger random ones.
+const PUBLISHED: usize = 40;
+const RANDOM: usize = 20;
+
 pub async fn run() {
     process::cache_tables(&["5x5"]);
-    let server = Server::start(&["--preload=5x5"]).await;
-    let columns = [
-        "Size",
-        "Boards",
-        "Reference",
-        "1 ms",
-        "10 ms",
-        "100 ms",
-        "1 s",
-        "Target's limit",
-        "Result",
-        "Target",
-    ];
+    let server = Server::start(&["--workers=1", "--preload=5x5"]).await;
+    let columns = ["Boards", "Reference", "1 ms", "10 ms", "100 ms", "1 s"];
     crate::table("Mean solution length by time limit", &columns);
-    let series = async |boards: &[Board]| {
-        let mut lengths = Vec::new();
-        for limit in [1, 10, 100, 1000] {
-            lengths.push(length(&server, boards, limit).await.0);
+    let series = async |name: &str, reference: Option<f64>, boards: &[Board]| {
+        print!("| {name} | {} |", reference.map_or(String::new(), |steps| format!("{steps:.1}")));
+        for limit in LIMITS_MS {
+            print!(" {:.1} |", length(&server, boards, limit).await.0);
         }
-        (
-            lengths.iter().map(|length| format!("{length:.1}")).collect::<Vec<_>>().join(" | "),
-            lengths[3],
-        )
+        println!();
     };
-    for (name, limit, target) in
-        [("deepcubea24.tsv", 1, "1%"), ("deepcubea35.tsv", 5, "3%"), ("deepcubea48.tsv", 10, "5%")]
-    {
-        let odd: Vec<_> =
-            boards::published(name).into_iter().filter(|row| row.id % 2 == 1).take(40).collect();
-        let (boards, reference) =
-            (boards::boards_of(&odd), mean(odd.iter().map(|row| row.steps.into())));
-        let (series, mut last) = series(&boards).await;
-        if limit > 1 {
-            last = length(&server, &boards, 1000 * limit).await.0;
-        }
-        let (size, excess) = (boards[0].shape(), 100.0 * (last / reference - 1.0));
-        println!(
-            "| {size} | 40 | {reference:.1} | {series} | {limit} s: {last:.1} | {excess:+.2}% | Within {target} |"
-        );
+    for (name, file) in [
+        ("Uniform 5×5", "uniform24.tsv"),
+        ("DeepCubeA's 5×5", "deepcubea24.tsv"),
+        ("DeepCubeA's 6×6", "deepcubea35.tsv"),
+        ("DeepCubeA's 7×7", "deepcubea48.tsv"),
+    ] {
+        let odd = boards::published(file).into_iter().filter(|row| row.id % 2 == 1);
+        let odd: Vec<_> = odd.take(PUBLISHED).collect();
+        let reference = mean(odd.iter().map(|row| row.steps.into()));
+        series(name, Some(reference), &boards::boards_of(&odd)).await;
     }
-    for side in [10u32, 16] {
-        let boards = boards::random(&boards::standard(&side.to_string()), 20);
-        let ((series, last), cube) = (series(&boards).await, f64::from(side.pow(3)));
-        println!(
-            "| {side}x{side} | 20 | | {series} | 1 s: {last:.1} | {:.2}·n³ | Under 1.6·n³ |",
-            last / cube
-        );
+    for side in [10, 16] {
+        let boards = boards::random(&boards::standard(&side.to_string()), RANDOM);
+        series(&format!("Uniform {side}×{side}"), None, &boards).await;
     }
-    crate::targets("First solution");
+
+    crate::measures("Large boards");
     let (_, seconds) = length(&server, &boards::random(&boards::standard("16x16"), 200), 1).await;
-    row("Random 16×16 with a 1 ms limit, mean time", time(seconds), "Under 5 ms", "200 boards");
+    row("Random 16×16 with a 1 ms limit, mean time", time(seconds), "200 boards");
+    let mut longer = 0;
+    for side in (10..=16).cycle().take(RANDOM) {
+        let walk = boards::walks(&boards::standard(&side.to_string()), 300, 1);
+        longer += usize::from(length(&server, &walk, 1000).await.0 > 300.0);
+    }
+    let measure = "300-move walks on 10×10 to 16×16 whose answer after 1 s is longer than the walk";
+    row(measure, format!("{longer} of {RANDOM}"), "");
 }

@@ -18,7 +18,7 @@ fn cpu_each(count: usize, work: impl FnOnce()) -> f64 {
 }
 
 pub async fn run() {
-    crate::targets("The library");
+    crate::measures("The library");
     let config = Config { cache_dir: Some(process::scratch("tables")), ..Config::default() };
     let (solver, goal) = (Solver::new(&config).unwrap(), boards::standard("3x3"));
     solver.preload(&goal).unwrap();
@@ -34,12 +34,12 @@ pub async fn run() {
         ]
     })
     .await;
-    for (measure, cpu, target) in [
-        ("`solve_many` on packed 3×3 boards", many, "300×"),
-        ("`solve_iter` on 3×3 boards", streamed, ""),
-        ("One `solve` call on 3×3, moves included", single, "5×"),
+    for (measure, cpu) in [
+        ("`solve_many` on packed 3×3 boards", many),
+        ("`solve_iter` on 3×3 boards", streamed),
+        ("One `solve` call on 3×3, moves included", single),
     ] {
         let from = format!("{} against {} a board", time(cpu), time(peer));
-        row(&format!("{measure}, CPU, against `slidy-cli`"), times(peer / cpu), target, from);
+        row(&format!("{measure}, CPU, against `slidy-cli`"), times(peer / cpu), from);
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub async fn run() {
-    crate::targets("Under load");
+    crate::measures("Under load");
     process::cache_tables(&["4x4"]);
     behind_hard_boards().await;
     shares().await;
@@ -39,7 +39,6 @@ async fn behind_hard_boards() {
     row(
         "p99 of a 3×3 `Solve` while hard boards fill every worker",
         time(quantile(latencies, 0.99)),
-        "Under 5 ms",
         median,
     );
     drop(hard);
@@ -57,7 +56,7 @@ async fn behind_hard_boards() {
         }
         waits.push(start.elapsed().as_secs_f64());
     }
-    row("Workers idle after a cancel", time(quantile(waits, 1.0)), "Within 20 ms", "worst of 20");
+    row("Workers idle after a cancel", time(quantile(waits, 1.0)), "worst of 20");
 }
 
 async fn shares() {
@@ -77,7 +76,6 @@ async fn shares() {
         row(
             &format!("Two equal bulk streams of {size}"),
             gap,
-            "Within 20%",
             format!("{first} and {second} boards"),
         );
     }
@@ -110,7 +108,7 @@ async fn many_streams() {
     sleep(Duration::from_secs(2)).await;
     let result = format!("{} readers answered", readers.len());
     let peak = format!("peak memory {:.0} MB", server.memory("VmHWM"));
-    row("1,000 streams on 20 connections, half never reading", result, "All 500", peak);
+    row("1,000 streams on 20 connections, half never reading", result, peak);
 }
 
 async fn replicas() {
@@ -127,5 +125,5 @@ async fn replicas() {
     };
     let [one, two] = medians(3, async || [wall(&[&first]), wall(&[&first, &second])]).await;
     let from = format!("{} against {} for 5,000 boards", time(two), time(one));
-    row("Two one-worker replicas against one, on 4×4", times(one / two), "1.7×", from);
+    row("Two one-worker replicas against one, on 4×4", times(one / two), from);
 }

@@ -1,4 +1,4 @@
-//! Measures the project's speed targets, each beside its yardstick in the same run. Linux only.
+//! Measures the project's speed, each figure beside its yardstick in the same run. Linux only.
 //!
 //! `cargo bench` runs every section but `fifty` and `soak`; `cargo bench -- wire fifteen` runs those named.
 //! It needs `slidy` on the path, and the published boards in `SLIDESOLVE_TEST_DATA`.
@@ -65,12 +65,12 @@ fn table(title: &str, columns: &[&str]) {
 }
 
 /// Starts a table of [`row`]s.
-fn targets(title: &str) {
-    table(title, &["Measure", "Result", "Target", "From"]);
+fn measures(title: &str) {
+    table(title, &["Measure", "Result", "From"]);
 }
 
-fn row(measure: &str, result: impl Display, target: &str, from: impl Display) {
-    println!("| {measure} | {result} | {target} | {from} |");
+fn row(measure: &str, result: impl Display, from: impl Display) {
+    println!("| {measure} | {result} | {from} |");
 }
 
 /// A ratio, to three figures or so.

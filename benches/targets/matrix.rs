@@ -277,31 +277,33 @@ pub async fn run() {
     let server = Server::start(&["--preload=3x3,3x4,4x4"]).await;
     let mut client = server.client().await;
     let interfaces = ["Unary", "Stream", "Batch", "Embedded", "Remote", "Python"];
-    let title = "Time for one board · CPU a board in a usual job · the same in ten times that";
-    crate::table(title, &[&["Feature", "Usual job"][..], &interfaces].concat());
+    let mut tables = [
+        ("Time for one board", String::new()),
+        ("CPU time a board, in a usual job", String::new()),
+        ("CPU time a board, in a job ten times as large", String::new()),
+    ];
     for feature in features() {
         // The server builds any small table that it lacks, which is start-up and not the feature.
         calls::pump(&mut client, &feature.batches(&feature.records[..100]), 1).await;
-        print!("| {} | {} |", feature.name, feature.records.len() / 10);
-        for interface in interfaces {
-            let most = feature.records.len().min(if interface == "Unary" {
-                MOST_UNARY
-            } else {
-                usize::MAX
-            });
-            let mut cells = Vec::new();
-            for count in [1, most / 10, most] {
-                let cost = feature
-                    .measure(interface, &server, &mut client, &feature.records[most - count..most])
-                    .await;
-                cells.extend(
-                    cost.map(|[wall, cpu]| {
-                        time(if count == 1 { wall } else { cpu / count as f64 })
-                    }),
-                );
-            }
-            print!(" {} |", cells.join(" · "));
+        let all = feature.records.len();
+        let counts = |most: usize| [1, most / 10, most];
+        for ((_, rows), count) in tables.iter_mut().zip(counts(all)) {
+            *rows += &format!("| {} | {count} |", feature.name);
         }
-        println!();
+        for interface in interfaces {
+            let most = if interface == "Unary" { all.min(MOST_UNARY) } else { all };
+            for ((_, rows), count) in tables.iter_mut().zip(counts(most)) {
+                let records = &feature.records[most - count..most];
+                let cost = feature.measure(interface, &server, &mut client, records).await;
+                let each =
+                    |[wall, cpu]: [f64; 2]| if count == 1 { wall } else { cpu / count as f64 };
+                *rows += &format!(" {} |", cost.map(each).map(time).unwrap_or_default());
+            }
+        }
+        tables.iter_mut().for_each(|(_, rows)| rows.push('\n'));
+    }
+    for (title, rows) in tables {
+        crate::table(title, &[&["Feature", "Boards"][..], &interfaces].concat());
+        print!("{rows}");
     }
 }

@@ -50,7 +50,7 @@ pub async fn run() {
     let flags = ["--workers=1", "--preload=5x5"];
     process::cache_tables(&["5x5"]);
     let one = Server::start(&flags).await;
-    crate::targets("Proving");
+    crate::measures("Proving");
     if let Some(program) = env::var_os("SLIDESOLVE_OLD_PROGRAM") {
         let mut command = Command::new(program);
         command.env("SLIDESOLVE_CACHE_DIR", process::scratch("old-tables"));
@@ -63,12 +63,7 @@ pub async fn run() {
         {
             let (ours, theirs) = (prove(&one, &boards).await.cpu, prove(&old, &boards).await.cpu);
             let from = format!("{} against {}", time(ours), time(theirs));
-            row(
-                &format!("{name}, CPU over the old program's"),
-                times(ours / theirs),
-                "0.25× at most",
-                from,
-            );
+            row(&format!("{name}, CPU over the old program's"), times(ours / theirs), from);
         }
     }
 
@@ -79,7 +74,7 @@ pub async fn run() {
                 .await;
         let times: Vec<f64> = stats.iter().map(|stats| stats.search_time_us as f64 / 1e6).collect();
         let worst = format!("worst of 1,000: {}", time(quantile(times.clone(), 1.0)));
-        row(&format!("A 40-move walk on {size}, mean"), time(mean(times)), "Instant", worst);
+        row(&format!("A 40-move walk on {size}, mean"), time(mean(times)), worst);
     }
 }
 
@@ -91,11 +86,10 @@ pub async fn sharing() {
     let hard = [standard(HARD)];
     let round = async || [prove(&one, &hard).await.wall, prove(&two, &hard).await.wall];
     let [alone, shared] = crate::medians(3, round).await;
-    crate::targets("One board on every worker");
+    crate::measures("One board on every worker");
     row(
         "Two workers against one",
         times(alone / shared),
-        "1.9×",
         format!("{} against {}", time(shared), time(alone)),
     );
 
@@ -110,7 +104,7 @@ pub async fn sharing() {
     };
     tokio::select! { _ = prove(&two, &hard) => {}, () = small => {} }
     let from = format!("{} calls", waits.len());
-    row("p99 of a 3×3 call beside that proof", time(quantile(waits, 0.99)), "Under 5 ms", from);
+    row("p99 of a 3×3 call beside that proof", time(quantile(waits, 0.99)), from);
 }
 
 /// Keeps the predicted and the real nodes of the last search from both ends that found no solution.

@@ -57,24 +57,19 @@ pub async fn run() {
     if env::var_os(CURRENT).is_none() {
         return eprintln!("the python section needs {CURRENT}");
     }
-    crate::targets("Python");
+    crate::measures("Python");
     let small = boards::random(&boards::standard("3x3"), 1_000_000);
     let peer = process::peer(&small) / small.len() as f64;
     let against_peer = |cpu| format!("{} against {} a board", time(cpu), time(peer));
 
     let [many] = medians(5, async || [in_process("many 10", &small)]).await;
     let measure = "Ten million 3×3 boards from NumPy, in process, CPU, against `slidy-cli`";
-    row(measure, times(peer / many), "300×", against_peer(many));
+    row(measure, times(peer / many), against_peer(many));
     fifteen().await;
     let [single] = medians(5, async || [in_process("single", &small[..200_000])]).await;
-    row("One 3×3 board a call, CPU", time(single), "5 µs, or `slidy-cli`'s", against_peer(single));
+    row("One 3×3 board a call, CPU", time(single), against_peer(single));
     let [first] = medians(9, async || [in_process("first", &small[..1])]).await;
-    row(
-        "`import slidesolve` and a first 3×3 answer",
-        time(first),
-        "30 ms",
-        "Beyond NumPy's import",
-    );
+    row("`import slidesolve` and a first 3×3 answer", time(first), "Beyond NumPy's import");
     if env::var_os(OLD).is_some() {
         clients(&small).await;
     }
@@ -95,7 +90,7 @@ async fn fifteen() {
     })
     .await;
     let from = format!("{} against {} a board", time(python), time(rust));
-    row("4×4 boards in process, CPU, over Rust's", times(python / rust), "1.05× at most", from);
+    row("4×4 boards in process, CPU, over Rust's", times(python / rust), from);
 }
 
 async fn clients(boards: &[Board]) {
@@ -106,6 +101,6 @@ async fn clients(boards: &[Board]) {
         let wall = |variable| client(variable, &server, task, &batches).expect("it is set")[0];
         let [new, old] = medians(5, async || [wall(CURRENT), wall(OLD)]).await;
         let from = format!("{} against {}", time(new), time(old));
-        row(&format!("`Client` with {name}, rate over 0.1.0's"), times(old / new), "1×", from);
+        row(&format!("`Client` with {name}, rate over 0.1.0's"), times(old / new), from);
     }
 }

@@ -25,9 +25,9 @@ fn measure(solver: &Solver, options: Options, boards: &Boards) -> (f64, Answers)
 }
 
 pub async fn counting() {
-    crate::targets("Every shortest solution");
+    crate::measures("Every shortest solution");
     let solver = solver();
-    for (size, count, target) in [("3x3", 1 << 20, "At most 2×"), ("4x4", 300, "At most 8×")] {
+    for (size, count) in [("3x3", 1 << 20), ("4x4", 300)] {
         let goal = boards::standard(size);
         solver.preload(&goal).unwrap();
         let counting = Options { count_solutions: true, ..Options::default() };
@@ -39,7 +39,7 @@ pub async fn counting() {
         })
         .await;
         let measure = format!("Counting on random {size} boards, CPU, against the steps alone");
-        row(&measure, times(ratio), target, format!("{} against {}", time(counts), time(steps)));
+        row(&measure, times(ratio), format!("{} against {}", time(counts), time(steps)));
     }
 }
 
@@ -82,18 +82,18 @@ fn peer_start(flags: &str, metric: Metric, goal: &Board) -> f64 {
 }
 
 /// A row that compares the CPU time of a board with the peer's.
-fn compare(what: &str, target: &str, ours: f64, theirs: f64, remark: &str) {
+fn compare(what: &str, ours: f64, theirs: f64, remark: &str) {
     let from = format!("{} against {} a board{remark}", time(ours), time(theirs));
-    row(&format!("{what}, CPU, against `slidy-cli`"), times(theirs / ours), target, from);
+    row(&format!("{what}, CPU, against `slidy-cli`"), times(theirs / ours), from);
 }
 
 /// The peer's tables are built, and that is compared, only if the benchmark's folder lacks them.
 pub fn multi_tile() {
-    crate::targets("The multi-tile metric");
+    crate::measures("The multi-tile metric");
     let (rules, metric) = ("-m mtm", Metric::Multi);
     let options = Options { metric, ..Options::default() };
     let solver = Solver::new(&Config { cache_dir: None, ..Config::default() }).unwrap();
-    for (size, count, target) in [("3x3", 1 << 19, "150×"), ("4x4", 100, "20×")] {
+    for (size, count) in [("3x3", 1 << 19), ("4x4", 100)] {
         let (goal, before) = (boards::standard(size), cpu_of(libc::RUSAGE_SELF));
         solver.with_options(options).preload(&goal).unwrap();
         let ours = cpu_of(libc::RUSAGE_SELF) - before;
@@ -101,7 +101,7 @@ pub fn multi_tile() {
         if size == "4x4" {
             let megabytes =
                 solver.tables().iter().map(|table| table.bytes).max().unwrap() as f64 / 1e6;
-            row("4×4 tables", format!("{megabytes:.0} MB"), "Under 500 MB", "");
+            row("4×4 tables", format!("{megabytes:.0} MB"), "");
             // Loading them takes a fraction of a second.
             let (ratio, theirs) = match theirs > 10.0 {
                 true => (times(theirs / ours), time(theirs)),
@@ -110,7 +110,6 @@ pub fn multi_tile() {
             row(
                 "Building them, CPU, against `slidy-cli`",
                 ratio,
-                "5×",
                 format!("{} against {theirs}", time(ours)),
             );
         }
@@ -119,13 +118,13 @@ pub fn multi_tile() {
         let (start, (cpu, steps)) =
             (peer_start(rules, metric, &goal), peer(rules, metric, None, &boards));
         assert!(answers.steps().eq(steps));
-        compare(&format!("Random {size} boards"), target, ours, (cpu - start) / count as f64, "");
+        compare(&format!("Random {size} boards"), ours, (cpu - start) / count as f64, "");
     }
 }
 
 /// The rows and fringe goals use no tables here, so there is no build to leave out.
 pub async fn goals() {
-    crate::targets("Identical tiles");
+    crate::measures("Identical tiles");
     let (solver, standard, options) = (solver(), boards::standard("4x4"), Options::default());
     for (name, goal, count) in [
         ("fringe", "1 1 1 1/1 2 2 2/1 2 3 3/1 2 3 0", 20),
@@ -154,7 +153,7 @@ pub async fn goals() {
                  after {PEER_LIMIT} s, and only that time is counted"
             ),
         };
-        compare(&format!("The {name} goal on 4×4"), "200×", ours, theirs, &remark);
+        compare(&format!("The {name} goal on 4×4"), ours, theirs, &remark);
     }
     solver.preload(&standard).unwrap();
     for pairs in 1..=3 {
@@ -176,11 +175,6 @@ pub async fn goals() {
         .await;
         let measure =
             format!("4×4 with {pairs} of its pairs alike, CPU, against the standard puzzle");
-        row(
-            &measure,
-            times(paired / plain),
-            "At most 4×",
-            format!("{} against {}", time(paired), time(plain)),
-        );
+        row(&measure, times(paired / plain), format!("{} against {}", time(paired), time(plain)));
     }
 }

@@ -75,7 +75,7 @@ async fn batch_round(client: &mut Client, deck: &[(SolveRequest, i32)]) -> usize
 }
 
 pub async fn run() {
-    crate::targets("Ten minutes of mixed load");
+    crate::measures("Ten minutes of mixed load");
     process::cache_tables(&["4x4"]);
     let server = Server::start(&["--preload=3x3,2x4,4x3,4x4"]).await;
     let deck = deck(&mut server.client().await).await;
@@ -97,8 +97,7 @@ pub async fn run() {
     row(
         "Lost, repeated or wrong results",
         "None",
-        "None",
         format!("{} checked", checked.iter().sum::<usize>()),
     );
-    row("Memory, each minute", format!("{} MB", memory.join(", ")), "Flat", "");
+    row("Memory, each minute", format!("{} MB", memory.join(", ")), "");
 }

@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub async fn run() {
-    crate::targets("3×3 and the wire");
+    crate::measures("3×3 and the wire");
     let goal = boards::standard("3x3");
     let boards = boards::random(&goal, 1 << 20);
     let count = boards.len() as f64;
@@ -31,17 +31,11 @@ pub async fn run() {
     let batches = calls::batches(&goal, &boards, SolveOptions::default());
     let (cost, answered) = server.cost(calls::pump(&mut server.client().await, &batches, 96)).await;
     let cpu = cost.cpu / answered as f64;
-    row(
-        "`SolveBatch`, server CPU, against `slidy-cli`",
-        times(peer / cpu),
-        "150×",
-        against_peer(cpu),
-    );
+    row("`SolveBatch`, server CPU, against `slidy-cli`", times(peer / cpu), against_peer(cpu));
     let rate = format!("{:.0} million boards a second", answered as f64 / cost.wall / 1e6);
     row(
         "Server's peak memory over 100 million boards",
         format!("{:.0} MB", server.memory("VmHWM")),
-        "Under 64 MB",
         rate,
     );
 
@@ -52,27 +46,22 @@ pub async fn run() {
     };
     let [ours, bare] = medians(5, async || [stream(&server).await, stream(&echo).await]).await;
     let from = format!("{} against {}", time(ours), time(bare));
-    row(
-        "`SolveStream`, server CPU a message, over an echo's",
-        times(ours / bare),
-        "1.5× at most",
-        from,
-    );
+    row("`SolveStream`, server CPU a message, over an echo's", times(ours / bare), from);
 
     let median = async |server: &Server| quantile(latencies(server, &boards[..2000]).await, 0.5);
     let [ours, bare] = medians(9, async || [median(&server).await, median(&echo).await]).await;
     let from = format!("{} against {}", time(ours), time(bare));
-    row("`Solve`, median latency, over an echo's", times(ours / bare), "1.4× at most", from);
+    row("`Solve`, median latency, over an echo's", times(ours / bare), from);
 
     let lines = boards::lines(&boards);
-    for (arguments, target) in [(&["solve"][..], "40×"), (&["solve", "--moves"], "10×")] {
+    for arguments in [&["solve"][..], &["solve", "--moves"]] {
         let [cpu] = medians(5, async || {
             [process::run(&mut process::slidesolve(arguments), &lines).0.cpu / count]
         })
         .await;
         let measure =
             format!("`{}` on a million lines, CPU, against `slidy-cli`", arguments.join(" "));
-        row(&measure, times(peer / cpu), target, against_peer(cpu));
+        row(&measure, times(peer / cpu), against_peer(cpu));
     }
     observed(&batches).await;
 }
@@ -123,7 +112,6 @@ async fn observed(batches: &[slidesolve::api::SolveBatchRequest]) {
     row(
         "Cost of scrapes and debug logs to `SolveBatch`",
         format!("{:+.1}%", 100.0 * (with / without - 1.0)),
-        "3% at most",
         from,
     );
 }
@@ -149,12 +137,7 @@ async fn bidirectional(boards: &[Board]) {
     })
     .await;
     let from = format!("{} against {} a board", time(ours), time(theirs));
-    row(
-        "`BIDIRECTIONAL_BFS`, one thread, against `pathfinding`",
-        times(theirs / ours),
-        "10×",
-        from,
-    );
+    row("`BIDIRECTIONAL_BFS`, one thread, against `pathfinding`", times(theirs / ours), from);
 }
 
 /// `pathfinding`'s search, given a board packed in a word and successors that allocate nothing.
