@@ -93,8 +93,6 @@ def reader(programs: Programs, monkeypatch: pytest.MonkeyPatch) -> Programs:
     "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
 )
 def test_a_pages_commands_print_what_it_shows(page: Path, reader: Programs) -> None:
-    if "$ slidesolve generate --size 4x4 --steps 20 --metric multi\n" in page.read_text():
-        pytest.xfail("its `generate` has no seed, shows no output and builds 4x4 tables")
     follow(page.read_text(), reader)
 
 

@@ -78,6 +78,7 @@ pub trait Lanes: Word + From<Array> + Into<Array> {
     /// quicker than a gather.
     #[inline(always)]
     fn select<const N: usize>(self, table: &[u32; N]) -> Self {
+        const { assert!(N == LANES || N == 2 * LANES) };
         (self & (N as u32 - 1)).gather(table)
     }
 
