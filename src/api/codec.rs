@@ -30,7 +30,7 @@ impl<T: Message + 'static, U: Message + Default + 'static> codec::Codec for Code
 }
 
 /// Writes each message to a slice of tonic's buffer. Prost writes a column of numbers a byte at a
-/// time, and that takes twice as long through the buffer itself, which may have to grow.
+/// time, and the buffer itself would check at each byte whether it has to grow.
 pub struct Encoder<T>(PhantomData<T>);
 
 impl<T: Message> codec::Encoder for Encoder<T> {
